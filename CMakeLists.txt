@@ -31,6 +31,7 @@ find_package(CURL 7.85 REQUIRED)
 find_package(LibArchive 3.6 REQUIRED)
 find_package(LIEF 0.17 REQUIRED)
 find_package(simdutf REQUIRED)
+find_package(tomlplusplus 3.3 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
@@ -68,7 +69,7 @@ target_link_libraries(
   mkldoctor_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE CLI11::CLI11 CURL::libcurl LibArchive::LibArchive LIEF::LIEF PkgConfig::PCRE2 simdutf::simdutf
-          Threads::Threads)
+          Threads::Threads tomlplusplus::tomlplusplus)
 if(WIN32)
   include(cmake/windows.cmake)
 else()

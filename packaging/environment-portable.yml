@@ -11,6 +11,7 @@ dependencies:
   - cli11=2.7
   - fmt=12.2
   - nlohmann_json=3.12
+  - tomlplusplus=3.3
   - libcurl=8.23
   - libarchive=3.8
   - liblief=0.17

@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 # Their code is in the programs themselves: header-only and static libraries, and glibc in the static launcher.
-COMPILED_IN = re.compile(r"cli11|nlohmann_json|libarchive|bzip2|liblzma|libzlib|zstd|pcre2|sysroot_linux-.*")
+COMPILED_IN = re.compile(
+    r"cli11|nlohmann_json|tomlplusplus|libarchive|bzip2|liblzma|libzlib|zstd|pcre2|sysroot_linux-.*"
+)
 LICENCE_FILE = re.compile(r"share/licenses/|share/doc/glibc-[^/]+/(COPYING.LIB|LICENSES)$")
 
 
