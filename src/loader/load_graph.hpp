@@ -50,6 +50,7 @@ struct Module {
   ModuleState state = ModuleState::missing;
   LoadReason load_reason = LoadReason::needed;
   bool optional = false;                 ///< The process runs without it
+  bool is_late = false;                  ///< Sought at a delay import's first call: its DLL, or where that forwards
   std::optional<ModuleIndex> needed_by;  ///< The first to ask
   Via found_via;
   std::vector<Candidate> candidates;

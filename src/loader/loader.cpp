@@ -69,7 +69,8 @@ std::optional<ModuleIndex> Loader::find_loaded(const std::string& name) const {
 
 std::vector<Candidate> Loader::all_copies(ModuleIndex index) {
   const Module& winner = module(index);
-  Module probe{.name = winner.name, .load_reason = winner.load_reason, .needed_by = winner.needed_by};
+  Module probe{
+      .name = winner.name, .load_reason = winner.load_reason, .is_late = winner.is_late, .needed_by = winner.needed_by};
   Search search(context_, graph_, probe, Search::Extent::everywhere);
   current_dlopen_call_ = winner.opening;
   look(winner.name, search);
@@ -116,6 +117,7 @@ void Loader::load_needs(ModuleIndex index, Needs which) {
         request({.name = dependency.name,
                  .load_reason = delayed ? LoadReason::delay_load : LoadReason::needed,
                  .optional = may_be_absent(dependency.linkage) || (graph_.os == Os::windows && module(index).optional),
+                 .is_late = delayed,
                  .needed_by = index},
                 {}, needed_name(dependency, index));
     graph_.modules[index].needs.push_back(need);
@@ -189,7 +191,7 @@ ModuleIndex Loader::keep(Module found) {
     const std::string name = graph_.os == Os::windows ? key(found.name) : found.name;
     const auto [earlier, is_new] = failed_by_name_.try_emplace({name, found.found_via.step}, index);
     if (!is_new) return earlier->second;
-    if (found.load_reason == LoadReason::delay_load) unmet_delay_imports_.emplace(name, index);
+    if (found.is_late) unmet_delay_imports_.emplace(name, index);
   } else if (found.is_loaded()) {
     const FileId file = context_.files.status(found.path).id;
     if (const auto earlier = by_file_.find(file); earlier != by_file_.end()) return earlier->second;

@@ -25,6 +25,8 @@ enum class DllSearch {
 struct SearchOverrides {
   DllSearch plug_in_search = DllSearch::standard;
   Strings conda_directories;  ///< conda's Python adds these before System32
+  /// False where a trace shows that they came from AddDllDirectory alone, which plain LoadLibrary ignores.
+  bool delay_imports_see_added_directories = true;
 
   Strings provided;                           ///< Names that an unknown host supplies, such as python312.dll
   std::map<std::string, std::string> mapped;  ///< In a live process: the file behind each name

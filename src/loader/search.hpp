@@ -28,6 +28,7 @@ class Search {
   /// After this, further tries do nothing.
   [[nodiscard]] bool finished() const { return finished_; }
   [[nodiscard]] LoadReason load_reason() const { return module_.load_reason; }
+  [[nodiscard]] bool is_late() const { return module_.is_late; }
   [[nodiscard]] std::optional<ModuleIndex> requester() const { return module_.needed_by; }
 
   Verdict try_file(const std::string& path, const Via& via);

@@ -59,6 +59,7 @@ class WindowsLoader : public Loader {
       search.try_directories({path::join(path::parent(directory), "compiler"), directory}, name,
                              SearchStep::mkl_search);
     }
+    if (search.is_late()) return try_late_places(name, search);
     const std::uint32_t own_choice =
         search.load_reason() == LoadReason::needed
             ? requester->binary->dependent_load_flags & (2 * default_directories - own_directory)
@@ -71,6 +72,16 @@ class WindowsLoader : public Loader {
     const bool ignores_path =
         search.load_reason() == LoadReason::plug_in && (places_of(overrides().plug_in_search) & path_and_the_rest) == 0;
     try_places(places_of(ignores_path ? DllSearch::application : DllSearch::standard), nullptr, name, search);
+  }
+
+  // conda's Python calls AddDllDirectory, which serves a plain LoadLibrary only after SetDefaultDllDirectories. A
+  // package's own code may have changed PATH instead.
+  void try_late_places(const std::string& name, Search& search) {
+    try_places(program_directory, nullptr, name, search);
+    if (overrides().delay_imports_see_added_directories) try_package_directories(name, search);
+    if (overrides().plug_in_search == DllSearch::conda_modified)
+      search.try_directories(overrides().conda_directories, name, SearchStep::conda_directories);
+    try_places(system32 | path_and_the_rest, nullptr, name, search);
   }
 
   void try_places(std::uint32_t places, const Module* owner, const std::string& name, Search& search) {
@@ -122,7 +133,7 @@ class WindowsLoader : public Loader {
     return target().host_path(target().variable("SystemRoot").value_or("C:\\Windows"));
   }
 
-  /// The plug-in whose opening sets the rules for this request. A delay import is a plain LoadLibrary call of its own.
+  /// The plug-in whose opening sets the rules for this request.
   [[nodiscard]] std::optional<ModuleIndex> opened_with(LoadReason load_reason,
                                                        std::optional<ModuleIndex> requester) const {
     if (load_reason != LoadReason::needed && load_reason != LoadReason::forwarder) return std::nullopt;
@@ -166,7 +177,6 @@ class WindowsLoader : public Loader {
   void follow_forwarders(size_t position) {
     const SharedBinary importer = module(importer_).binary;
     const Dependency& dependency = importer->dependencies[position];
-    const bool optional = module(importer_).optional || dependency.linkage == Linkage::delayed;
     for (std::string symbol : dependency.symbols) {
       ModuleIndex library = module(importer_).needs[position];
       for (int step = 0; module(library).is_loaded() && !module(library).binary->forwarded_to.empty(); ++step) {
@@ -174,7 +184,7 @@ class WindowsLoader : public Loader {
         if (static_cast<size_t>(step) > loaded().modules.size()) break;
         const auto forwarder = module(library).binary->symbols->forwarder(symbol);
         if (!forwarder) break;
-        library = open_forwarded(forwarder_library(*forwarder), library, optional);
+        library = open_forwarded(forwarder_library(*forwarder), library, dependency.linkage == Linkage::delayed);
         symbol = forwarder->substr(forwarder->rfind('.') + 1);
       }
     }
@@ -184,15 +194,18 @@ class WindowsLoader : public Loader {
   void open_every_forwarder() {
     const SharedBinary binary = module(importer_).binary;
     if (!binary || binary->kind == BinaryKind::program) return;
-    for (const std::string& name : binary->forwarded_to) open_forwarded(name, importer_, module(importer_).optional);
+    for (const std::string& name : binary->forwarded_to) open_forwarded(name, importer_, false);
   }
 
-  ModuleIndex open_forwarded(const std::string& name, ModuleIndex forwarding, bool optional) {
-    const auto [known, is_new] = forwarded_.try_emplace({importer_, key(name), optional});
+  ModuleIndex open_forwarded(const std::string& name, ModuleIndex forwarding, bool is_late) {
+    const auto [known, is_new] = forwarded_.try_emplace({importer_, key(name), is_late});
     if (is_new) {
-      known->second =
-          request({.name = name, .load_reason = LoadReason::forwarder, .optional = optional, .needed_by = forwarding},
-                  {}, name);
+      known->second = request({.name = name,
+                               .load_reason = LoadReason::forwarder,
+                               .optional = is_late || module(importer_).optional,
+                               .is_late = is_late,
+                               .needed_by = forwarding},
+                              {}, name);
       forwarded_for_[importer_].push_back(known->second);
     }
     return known->second;

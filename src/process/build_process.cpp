@@ -152,7 +152,7 @@ ExaminedProcess examine_process(const ProcessSpec& spec, const Strings& known_di
   if (spec.observed || spec.lists_uses) process.uses = library_uses(process, caches);
   for (const Module& module : process.graph.modules) result.files.push_back(module.real_path);
   for (const auto& [index, found] : process.nearby_copies) {
-    if (found.copy.empty() && !process.module(index).optional && !spec.is_loose)
+    if (found.copy.empty() && may_hide_mkl(process.module(index)) && !spec.is_loose)
       result.missing.push_back(path::file_name(process.module(index).name));
     for (const std::string& file : found.files_to_copy) result.files.push_back(caches.files.real_path(file));
   }

@@ -1,6 +1,8 @@
 #include "process/process.hpp"
 
 #include <array>
+
+#include "loader/system_libraries.hpp"
 #include "mkl/library_name.hpp"
 #include "mkl/releases.hpp"
 #include "util/path.hpp"
@@ -72,10 +74,16 @@ bool is_openmp_symbol(std::string_view symbol) {
   return starts_with_any(symbol, {"omp_", "GOMP_", "__kmpc_", "kmp_", "kmpc_", "ompc_"});
 }
 
+bool may_hide_mkl(const Module& module) {
+  const bool is_microsofts_runtime = starts_with_any(lower(module.name), {"vcruntime", "msvcr", "msvcp"}) &&
+                                     !redistributable_of(Os::windows, module.name).empty();
+  return module.failed() && !module.optional && !is_microsofts_runtime;
+}
+
 Strings missing_libraries(const LoadGraph& graph) {
   Strings names;
   for (const Module& module : graph.modules) {
-    if (module.failed() && !module.optional) names.push_back(path::file_name(module.name));
+    if (may_hide_mkl(module)) names.push_back(path::file_name(module.name));
   }
   return names;
 }

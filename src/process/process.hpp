@@ -97,7 +97,9 @@ struct Process {
 };
 
 bool is_mkl_or_openmp(const Module& module);
-/// Those that it cannot do without.
+/// It is missing and needed, and is not known to have nothing to do with these libraries.
+bool may_hide_mkl(const Module& module);
+/// Those that may hide it.
 Strings missing_libraries(const LoadGraph& graph);
 
 /// The symbol versions that `provider` should define and does not. One that defines none only draws a warning.

@@ -10,7 +10,7 @@
 // Those of src/system/windows/debuggee.cpp, which writes some of the above too:
 //   created PROGRAM, initial                              the last says that the settings are those of its start
 //   running, exited STATUS                                its imports have been bound; it has ended
-//   directory PATH, restricted                            AddDllDirectory or SetDllDirectory; SetDefaultDllDirectories
+//   directory PATH, setdirectory PATH, restricted         AddDllDirectory, SetDllDirectory, SetDefaultDllDirectories
 //   loadlibrary FLAGS NAME, unloaded PATH                 the last for a DLL whose load failed
 
 #include <algorithm>
@@ -281,7 +281,8 @@ class TraceReader {
       if (writer.process == 0) trace_.variables = history.variables;
     }
     if (kind == "running") process.has_started = true;
-    if (kind == "directory" && !value.empty()) writer.added_directories.emplace_back(value);
+    if (kind.ends_with("directory") && !value.empty()) writer.added_directories.emplace_back(value);
+    if ((kind == "setdirectory" && !value.empty()) || kind == "restricted") history.has_changed_default_search = true;
     if (kind == "restricted") writer.is_search_restricted = true;
     if (kind == "unloaded") std::erase(history.libraries, value);
     if (kind == "loadlibrary") {

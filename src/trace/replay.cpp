@@ -39,6 +39,7 @@ class Replayer {
     if (const auto prefix = python_prefix_of(program, caches_.files))
       spec.python = python_host(*prefix, caches_).python;
     spec.variables = {run_.trace.variables, history_.variables};
+    spec.overrides.delay_imports_see_added_directories = history_.has_changed_default_search;
     // With no trace of its own, it is taken as `check` would take it.
     spec.lists_all_calls = observed_.has_started;
     bool has_called_mkl = false;

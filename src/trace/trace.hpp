@@ -28,6 +28,7 @@ struct LoadHistory {
   Strings libraries;      ///< As the loader names them, in its order
   std::vector<TracedOpen> opens;
   std::string launched_as;  ///< The program before its links are resolved, if a traced process started it
+  bool has_changed_default_search = false;  ///< It called SetDllDirectory or SetDefaultDllDirectories
 
   auto operator<=>(const LoadHistory&) const = default;
 };

@@ -159,7 +159,7 @@ Fields fields_of(const ProcessCheckContext& context, ModuleIndex index, const st
       {"found_in", found_in},
       {"found_in_target", found_in.empty() ? "" : context.target.target_path(found_in)},
       {"ignored_folder", is_on_path ? found_in : ""},
-      {"restricted", is_on_path || (windows && context.process.ignores_path)},
+      {"restricted", is_on_path || (windows && context.process.ignores_path && !module.is_late)},
       {"into", directory_for_copies(context, module)},
       {"other_versions", found.other_versions},
       {"foreign_copy", found.foreign_copy},

@@ -114,7 +114,7 @@ void Debuggee::add_library(const LOAD_DLL_DEBUG_INFO& library) {
       {"kernelbase.dll", {"LoadLibraryA", Hook::wrapper}},
       {"kernelbase.dll", {"LoadLibraryW", Hook::wrapper}},
       {"ntdll.dll", {"LdrAddDllDirectory", Hook::add_directory}},
-      {"ntdll.dll", {"LdrSetDllDirectory", Hook::add_directory}},
+      {"ntdll.dll", {"LdrSetDllDirectory", Hook::set_directory}},
       {"ntdll.dll", {"LdrSetDefaultDllDirectories", Hook::default_search}}};
   const Address base = address_of(library.lpBaseOfDll);
   const std::string file = modules_[base] = path_of(library.hFile);
@@ -181,19 +181,23 @@ void Debuggee::take_breakpoint(DWORD id, Address address) {
 void Debuggee::enter(Hook hook, Thread& thread, const CONTEXT& registers) {
   constexpr DWORD as_data = DONT_RESOLVE_DLL_REFERENCES | LOAD_LIBRARY_AS_DATAFILE |
                             LOAD_LIBRARY_AS_DATAFILE_EXCLUSIVE | LOAD_LIBRARY_AS_IMAGE_RESOURCE;
-  if (hook == Hook::add_directory) return record("directory", portable_path(memory_.counted_text(registers.Rcx)));
+  if (hook == Hook::add_directory || hook == Hook::set_directory) {
+    return record(hook == Hook::add_directory ? "directory" : "setdirectory",
+                  portable_path(memory_.counted_text(registers.Rcx)));
+  }
   if (hook == Hook::default_search) return record("restricted");
   // The other three forms of LoadLibrary call LoadLibraryExW, and are not its real caller.
   const auto returns_to = memory_.read<Address>(registers.Rsp);
-  if (const std::string caller = module_at(returns_to); lower(path::file_name(caller)) != "kernelbase.dll")
-    thread.caller = caller;
+  std::string caller = module_at(returns_to);
+  if (lower(path::file_name(caller)) == "kernelbase.dll") caller = thread.caller.value_or(caller);
+  thread.caller = hook == Hook::wrapper ? std::optional(caller) : std::nullopt;
   const auto flags = static_cast<DWORD>(registers.R8);
   if (hook == Hook::wrapper || (flags & as_data) != 0) return;
   std::string name = portable_path(memory_.text(registers.Rcx));
   if (name.empty()) return;
   if (!path::file_name(name).contains('.')) name += ".dll";
   record_settings(thread.block);
-  record("caller", thread.caller == program_ ? "" : thread.caller);
+  record("caller", caller == program_ ? "" : caller);
   record("loadlibrary", fmt::format("{} {}", flags, name));
   thread.calls.push_back({name, returns_to, registers.Rsp});
   breakpoints_.add(returns_to);

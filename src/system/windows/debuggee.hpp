@@ -26,7 +26,7 @@ class Debuggee {
   [[nodiscard]] WaitingProcess waiting_state() const;
 
  private:
-  enum class Hook { load_library, wrapper, add_directory, default_search };
+  enum class Hook { load_library, wrapper, add_directory, set_directory, default_search };
   /// Of LoadLibraryExW.
   struct Call {
     std::string name;
@@ -35,10 +35,10 @@ class Debuggee {
   };
   struct Thread {
     HANDLE handle = nullptr;
-    Address block = 0;  ///< Its TEB
-    std::string pool;   ///< The library that started it, if that is a threading runtime
-    std::string caller;
-    std::vector<Call> calls;  ///< A DllMain may load more
+    Address block = 0;                  ///< Its TEB
+    std::string pool;                   ///< The library that started it, if that is a threading runtime
+    std::optional<std::string> caller;  ///< Of a wrapper that has yet to reach LoadLibraryExW
+    std::vector<Call> calls;            ///< A DllMain may load more
   };
 
   void record(std::string_view kind, std::string_view value = "");
