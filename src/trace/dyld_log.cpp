@@ -2,7 +2,8 @@
 //   dyld[PID]: <UUID> PATH       macOS 12 on: Loader::logLoad. "<no uuid>" stands for a missing one
 //   dyld: loaded: <UUID> PATH    up to macOS 11: addImage in dyld2.cpp. There may be no UUID
 //   dyld: <UUID> PATH            the same releases with a launch closure: dyld3/AllImages.cpp. There may be no UUID
-// "dyld[PID]: " is a write of its own (RuntimeState::vlog), so another process's can come before the rest of its line.
+// "dyld[PID]: " is a write of its own (RuntimeState::vlog), and the rest goes out 32 bytes at a time (libplatform's
+// _simple_vdprintf). So another process's pieces can come anywhere in a line.
 // dyld asks for the process id once, so a forked child writes under its parent's until it calls exec.
 
 #include "trace/dyld_log.hpp"
@@ -60,13 +61,14 @@ class DyldLogReader {
 
   void take(std::string_view line) {
     if (const std::string_view image = image_in_old_line(line); !image.empty()) return add_image(no_pid, image);
-    while (const std::optional<int> pid = take_dyld_pid(line)) {
-      writers_.insert(*pid);
-      ++lines_due_;
-    }
+    const std::string text = take_prefixes(line);
     if (lines_due_ == 0) return;
-    if (const std::string_view image = after_uuid(line); !image.empty())
-      writers_.size() == 1 ? add_image(*writers_.begin(), image) : lose_image(image);
+    const std::string_view image = after_uuid(text);
+    if (writers_.size() > 1) {
+      lose_line(image);
+    } else if (!image.empty()) {
+      add_image(writers_.front(), image);
+    }
     if (--lines_due_ == 0) writers_.clear();
   }
 
@@ -92,6 +94,21 @@ class DyldLogReader {
     std::shared_ptr<LoadHistory> history;  ///< Null while that is not known
     std::set<std::string> needed;          ///< The file names that its images link
   };
+
+  /// Gives the rest of the line.
+  std::string take_prefixes(std::string_view line) {
+    std::string rest;
+    while (!line.empty()) {
+      if (const std::optional<int> pid = take_dyld_pid(line)) {
+        writers_.push_back(*pid);
+        ++lines_due_;
+      } else {
+        rest += line.front();
+        line.remove_prefix(1);
+      }
+    }
+    return rest;
+  }
 
   [[nodiscard]] std::shared_ptr<LoadHistory> history_of(const std::string& program) const {
     return std::make_shared<LoadHistory>(LoadHistory{program, launch_.working_directory});
@@ -128,21 +145,24 @@ class DyldLogReader {
     history.libraries.push_back(image);
   }
 
-  /// A library that is given to the wrong process would make a false finding, so it is given to none.
-  void lose_image(std::string_view image) {
+  /// A library that is given to the wrong process would make a false finding, so it is given to none. If the
+  /// line may have named a program, neither are those that follow.
+  void lose_line(std::string_view image) {
     trace_.is_mixed_up = true;
     const SharedBinary binary = launch_.binary_at(std::string(image));
+    const bool is_library = binary ? binary->kind != BinaryKind::program
+                                   : starts_with_any(image, {"/usr/lib/", "/System/"}) && !image.contains('>');
     for (const int pid : writers_) {
       Running& running = running_[pid];
-      if (binary && binary->kind == BinaryKind::program) running = {};
+      if (!is_library) running = {};
     }
   }
 
   const DyldLaunch& launch_;
   Trace trace_{.is_from_dyld = true};
   std::map<int, Running> running_;
-  std::set<int> writers_;  ///< Of the lines that are due
-  size_t lines_due_ = 0;   ///< Their prefixes have come
+  std::vector<int> writers_;  ///< Of the lines that are due
+  size_t lines_due_ = 0;      ///< Their prefixes have come
 };
 
 }  // namespace

@@ -4,6 +4,8 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
+
 namespace mkldoctor::test {
 namespace {
 
@@ -90,6 +92,24 @@ TEST_F(DyldLog, ALineOfEitherOfTwoProcessesGoesToNeither) {
       "dyld[8]: @ /env/lib/libz.1.3.dylib\n");
   EXPECT_EQ(outline(trace), (Strings{"7 /env/bin/python3.12", "8 /work/child|/env/lib/libz.1.3.dylib"}));
   EXPECT_TRUE(trace.is_mixed_up);
+}
+
+TEST_F(DyldLog, NoOrderOfTwoProcessesPiecesGivesOneTheOthersLibrary) {
+  const auto pieces = [](int pid, const std::string& image) {
+    const std::string rest = "<4C4C4474-5555-3144-A1B2-0F3C5D6E7A8B> " + image + "\n";
+    return Strings{"dyld[" + std::to_string(pid) + "]: ", rest.substr(0, 32), rest.substr(32)};
+  };
+  const std::array writes = {pieces(7, "/env/lib/libz.1.3.dylib"), pieces(8, "/work/libomp.dylib")};
+  std::array turns = {0, 0, 0, 1, 1, 1};
+  do {
+    std::string log = "dyld[7]: @ /env/bin/python3.12\ndyld[8]: @ /work/child\n";
+    std::array<size_t, 2> done{};
+    for (const int writer : turns) log += writes.at(writer).at(done.at(writer)++);
+    const Trace trace = trace_of(log);
+    const Strings whole = {"7 /env/bin/python3.12|/env/lib/libz.1.3.dylib", "8 /work/child|/work/libomp.dylib"};
+    EXPECT_EQ(outline(trace), trace.is_mixed_up ? (Strings{"7 /env/bin/python3.12", "8 /work/child"}) : whole) << log;
+    EXPECT_EQ(trace.is_mixed_up, turns[0] != turns[1] || turns[1] != turns[2]) << log;
+  } while (std::ranges::next_permutation(turns).found);
 }
 
 TEST_F(DyldLog, ALostExecGivesNothingToTheProgramBefore) {
