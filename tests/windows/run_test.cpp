@@ -93,6 +93,18 @@ TEST_F(WindowsRun, ThreadsThatLoadAtOneTimeAreNotDisturbed) {
   EXPECT_EQ(ran.status, 0) << ran.err;
 }
 
+TEST_F(WindowsRun, ABatchFileGetsItsArgumentsAsTypedWhicheverSlashNamesIt) {
+  write("my tools/say.bat", "@echo %1 %2\r\n");
+  const Ran ran = under_wine("doctor run -- 'my tools/say' 'one two' three");
+  EXPECT_EQ(ran.out, "\"one two\" three\r\n") << ran.err;
+}
+
+TEST_F(WindowsRun, ACommandWhoseReaderHasGoneCannotWrite) {
+  write("yes.c", "#include <stdio.h>\nint main(void) { while (puts(\"y\") >= 0 && fflush(stdout) == 0) {} return 9; }");
+  const Ran ran = under_wine("mingw yes.c -o yes.exe; doctor run --timeout 60 -- yes | head -1; exit ${PIPESTATUS[0]}");
+  EXPECT_EQ(ran.status, 9) << ran.err;
+}
+
 TEST_F(WindowsRun, ADaemonOutlivesTheCommandAndTheTimeLimitEndsIt) {
   write("daemon.c", R"(
     #include <process.h>

@@ -58,7 +58,10 @@ bool CommandStreams::relay() {
     if (bytes.empty()) continue;
     was_busy = true;
     DWORD written = 0;
-    WriteFile(destination, bytes.data(), static_cast<DWORD>(bytes.size()), &written, nullptr);
+    const bool is_passed_on =
+        WriteFile(destination, bytes.data(), static_cast<DWORD>(bytes.size()), &written, nullptr) != 0;
+    // When the reader has gone, the command gets the error that it would have had.
+    if (!is_passed_on && GetFileType(destination) == FILE_TYPE_PIPE) pipe.hang_up();
     line += bytes;
     if (line.size() > longest_line && !line.contains('\n')) line += '\n';
     const size_t whole = line.rfind('\n') + 1;

@@ -74,7 +74,12 @@ void make_directories(const std::string& path) {
 void rename_path(const std::string& from, const std::string& to) {
   if (is_in_use(to)) fail("write", to);
   set_read_only(to, false);
-  if (!MoveFileExW(system_path(from).c_str(), system_path(to).c_str(), MOVEFILE_REPLACE_EXISTING)) fail("write", to);
+  // A virus scanner holds a new file open for a moment, and with it the directories above.
+  for (int tries = 40; !MoveFileExW(system_path(from).c_str(), system_path(to).c_str(), MOVEFILE_REPLACE_EXISTING);
+       Sleep(50)) {
+    const bool may_be_held = GetLastError() == ERROR_SHARING_VIOLATION || GetLastError() == ERROR_ACCESS_DENIED;
+    if (!may_be_held || --tries == 0) fail("write", to);
+  }
 }
 
 void remove_tree(const std::string& path) {

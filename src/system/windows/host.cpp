@@ -10,9 +10,7 @@ namespace {
 using namespace win32;
 
 Environment shell_variables() {
-  const std::unique_ptr<wchar_t, decltype(&FreeEnvironmentStringsW)> block(GetEnvironmentStringsW(),
-                                                                           &FreeEnvironmentStringsW);
-  Environment variables = variables_in(block.get());
+  Environment variables = with_upper_case_names(own_variables());
   // System32 is found through this variable, so it must be true even where a shell dropped or changed it.
   variables["SYSTEMROOT"] = narrow(text_from(GetSystemWindowsDirectoryW));
   return variables;

@@ -18,40 +18,53 @@ std::string in_quotes(std::string_view argument) {
   return text.append(backslashes, '\\') + '"';
 }
 
-/// cmd keeps the quotes around a switch or a batch file's argument, so there are none that are not needed.
-std::string command_line(const ChildCommand& command) {
-  const bool is_batch = ends_with_any(lower(command.program), {".bat", ".cmd"});
-  const auto word = [&](const std::string& text) {
-    return text.empty() || text.find_first_of(is_batch ? " \t\"&|<>^()" : " \t\"*?") != text.npos ? in_quotes(text)
-                                                                                                  : text;
-  };
-  std::string line = word(replace_all(command.program, "/", "\\"));
-  for (const std::string& argument : command.arguments) line += " " + word(argument);
-  return line;
-}
-
-/// What follows "--" on this process's own command line, if that is this command. Programs such as cmd read quotes in
-/// ways of their own, so the user's spelling is the only safe one.
-std::optional<std::wstring> as_typed(const Strings& arguments) {
+/// What follows "-- PROGRAM" on this process's own command line, if that is these arguments. Programs such as cmd read
+/// quotes in ways of their own, so the user's spelling is the only safe one.
+std::optional<std::string> as_typed(const Strings& arguments) {
   const std::wstring_view own_line = GetCommandLineW();
   const size_t dashes = own_line.find(L" -- ");
   if (dashes == std::wstring::npos) return std::nullopt;
-  const std::wstring rest = widen(trim(narrow(own_line.substr(dashes + 4))));
+  std::string rest(trim(narrow(own_line.substr(dashes + 4))));
+  size_t end = 0;
+  for (bool is_quoted = false; end < rest.size() && (is_quoted || (rest[end] != ' ' && rest[end] != '\t')); ++end)
+    is_quoted ^= rest[end] == '"';
+  rest.erase(0, end);
   int count = 0;
-  wchar_t** pieces = CommandLineToArgvW(rest.c_str(), &count);
+  wchar_t** pieces = CommandLineToArgvW(widen("program" + rest).c_str(), &count);
   Strings typed;
   for (int i = 1; pieces != nullptr && i < count; ++i) typed.push_back(narrow(pieces[i]));
   LocalFree(static_cast<void*>(pieces));
   return !typed.empty() && typed == arguments ? std::optional(rest) : std::nullopt;
 }
 
+/// cmd keeps the quotes around a switch or a batch file's argument, so there are none that are not needed. It finds a
+/// batch file by the first word, in which it would take a forward slash for a switch.
+std::string command_line(const ChildCommand& command) {
+  const bool is_batch = ends_with_any(lower(command.program), {".bat", ".cmd"});
+  const auto word = [&](const std::string& text) {
+    return text.empty() || text.find_first_of(is_batch ? " \t\"&|<>^()" : " \t\"*?") != text.npos ? in_quotes(text)
+                                                                                                  : text;
+  };
+  std::string arguments;
+  for (const std::string& argument : command.arguments) arguments += " " + word(argument);
+  return word(replace_all(command.program, "/", "\\")) + as_typed(command.arguments).value_or(arguments);
+}
+
+/// With each name as this process was given it: MSYS2's shell and make tell one case from another.
+std::wstring environment_block(const Environment& variables) {
+  std::map<std::string, std::string> spellings;
+  for (const auto& [name, value] : own_variables()) spellings.emplace(upper(name), name);
+  std::wstring block;
+  for (const auto& [name, value] : variables)
+    block += widen((spellings.contains(name) ? spellings.at(name) : name) + "=" + value) + L'\0';
+  return block + L'\0';
+}
+
 }  // namespace
 
 Result<Handle> launch(const ChildCommand& command, const StandardHandles& handles, DWORD flags) {
-  std::wstring line = as_typed(command.arguments).value_or(widen(command_line(command)));
-  std::wstring variables;
-  for (const auto& [name, value] : command.environment) variables += widen(name + "=" + value) + L'\0';
-  variables += L'\0';
+  std::wstring line = widen(command_line(command));
+  std::wstring variables = environment_block(command.environment);
 
   for (HANDLE handle : handles) SetHandleInformation(handle, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
   STARTUPINFOW streams{.cb = sizeof streams,

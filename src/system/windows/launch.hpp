@@ -21,6 +21,8 @@ class Pipe {
   [[nodiscard]] HANDLE inlet() const { return inlet_.get(); }
   /// What has arrived, without waiting.
   [[nodiscard]] std::string take() const;
+  /// From now on, the child's writes fail.
+  void hang_up() { outlet_.reset(); }
 
  private:
   Handle inlet_ = own(nullptr);

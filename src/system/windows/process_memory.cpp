@@ -63,7 +63,7 @@ std::string ProcessMemory::working_directory(Address thread) const {
 
 std::map<std::string, std::string> ProcessMemory::variables(Address thread) const {
   const std::wstring block = text(read<Address>(parameters(thread) + variables_in_parameters), {L"\0\0", 2}) + L'\0';
-  return variables_in(block.c_str());
+  return with_upper_case_names(variables_in(block.c_str()));
 }
 
 }  // namespace mkldoctor::win32

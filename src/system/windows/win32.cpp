@@ -52,16 +52,27 @@ std::string error_text(DWORD code) {
   return message.empty() ? "error " + std::to_string(code) : std::string(trim(narrow(message)));
 }
 
-std::map<std::string, std::string> variables_in(const wchar_t* block) {
-  std::map<std::string, std::string> variables;
+Variables variables_in(const wchar_t* block) {
+  Variables variables;
   for (const wchar_t* entry = block; entry != nullptr && *entry != L'\0'; entry += wcslen(entry) + 1) {
     const std::string text = narrow(entry);
     // A name that starts with "=" is the shell's note of a drive's current directory.
     const size_t equals = text.find('=');
-    if (equals != 0 && equals != std::string::npos)
-      variables.emplace(upper(text.substr(0, equals)), text.substr(equals + 1));
+    if (equals != 0 && equals != std::string::npos) variables.emplace(text.substr(0, equals), text.substr(equals + 1));
   }
   return variables;
+}
+
+Variables own_variables() {
+  const std::unique_ptr<wchar_t, decltype(&FreeEnvironmentStringsW)> block(GetEnvironmentStringsW(),
+                                                                           &FreeEnvironmentStringsW);
+  return variables_in(block.get());
+}
+
+Variables with_upper_case_names(const Variables& variables) {
+  Variables renamed;
+  for (const auto& [name, value] : variables) renamed.emplace(upper(name), value);
+  return renamed;
 }
 
 Handle own(HANDLE handle) { return {handle == INVALID_HANDLE_VALUE ? nullptr : handle, &CloseHandle}; }

@@ -33,8 +33,11 @@ Handle own(HANDLE handle);
 /// Opens a file or a directory, and keeps nobody else from using, renaming or deleting it.
 Handle open_file(std::string_view path, DWORD access, DWORD disposition = OPEN_EXISTING, DWORD flags = 0);
 
-/// The variables of an environment block, by their names in upper case.
-std::map<std::string, std::string> variables_in(const wchar_t* block);
+using Variables = std::map<std::string, std::string>;
+/// Those of an environment block, by their names as they are written.
+Variables variables_in(const wchar_t* block);
+Variables own_variables();
+Variables with_upper_case_names(const Variables& variables);
 
 /// The text that `fill(buffer, size)` gives, for the calls that return its length. Empty on failure.
 template <typename Fill>

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <iostream>
+#include <thread>
 
 #include "system/child_process.hpp"
 #include "system/digest.hpp"
@@ -90,6 +91,17 @@ void check_files(const std::string& directory) {
   copy_file(directory + "/日本.dll", directory + "/copy");
   rename_path(directory + "/copy", directory + "/empty");
   CHECK(files->status(directory + "/empty").size == 4);
+  {
+    write_file(directory + "/scanned", "");
+    HANDLE held = CreateFileW(win32::system_path(directory + "/scanned").c_str(), GENERIC_READ, FILE_SHARE_READ,
+                              nullptr, OPEN_EXISTING, 0, nullptr);
+    const std::jthread scanner([held] {
+      Sleep(200);
+      CloseHandle(held);
+    });
+    rename_path(directory + "/scanned", directory + "/sub/scanned");
+    CHECK(is_absent(directory + "/scanned"));
+  }
   CHECK(may_write_in(directory) && !may_write_in(directory + "/absent"));
   CHECK(sha256("abc") == "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
 
@@ -136,6 +148,9 @@ void check_debugger() {
   CHECK(records.contains("/version.dll\n") && records.contains(" opened version.dll\n"));
   CHECK(records.contains(" loadlibrary 4096 absent.dll\n") && records.contains(" dlerror error 126"));
   CHECK(records.contains(" variable mkl_cbwr=avx2\n") && records.contains(" directory c:/windows\n"));
+  output.clear();
+  watch("spell");
+  CHECK(output == "Mixed_Case\n");
   CHECK(watch("fault").termination.status == static_cast<int>(EXCEPTION_ACCESS_VIOLATION));
   const CommandOutcome hung = watch("hang");
   CHECK(hung.timed_out && hung.waiting.size() == 1);
@@ -162,6 +177,7 @@ int play_child(const Strings& arguments) {
     LoadLibraryExW(L"absent", nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
     return static_cast<int>(GetLastError());
   }
+  if (role == "spell" && win32::own_variables().contains("Mixed_Case")) std::cout << "Mixed_Case";
   if (role == "hang") Sleep(INFINITE);
   if (role == "flood") std::cout << std::string(size_t{3} << 20, 'x') << "end";
   if (role == "lock") {
