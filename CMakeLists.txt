@@ -80,7 +80,10 @@ endif()
 # Most of a file's compile time goes on templates that its neighbours use too, so each directory is compiled as one unit.
 # scripts/lint reads each file alone, and so proves its includes.
 set_target_properties(mkldoctor_core PROPERTIES UNITY_BUILD ${MKLDOCTOR_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
-list(FILTER sources EXCLUDE REGEX "/cli11\\.cpp$|/src/binary/|/system/windows/") # their names would clash
+file(STRINGS cmake/compiled_alone.txt patterns) # their names would clash
+list(JOIN patterns | compiled_alone)
+list(FILTER sources EXCLUDE REGEX "${compiled_alone}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cmake/compiled_alone.txt)
 foreach(source IN LISTS sources)
   cmake_path(GET source PARENT_PATH directory)
   cmake_path(RELATIVE_PATH directory BASE_DIRECTORY ${CMAKE_SOURCE_DIR}/src)
