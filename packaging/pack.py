@@ -1,6 +1,6 @@
 """Packs a build as an archive and a wheel, or installs it. scripts/package and scripts/install call this.
 
-For package-windows, the toolchain is the prefix of the static dependencies.
+For package-static, which packs a build for Windows or macOS, the toolchain is the prefix of the static dependencies.
 """
 
 import argparse
@@ -15,7 +15,7 @@ import zipfile
 from pathlib import Path
 
 from bundle import OLDEST_GLIBC, PackagingError, make_bundle, run
-from windows_bundle import make_windows_bundle
+from static_bundle import Labels, make_static_bundle
 
 
 def files_in(directory: Path) -> list[Path]:
@@ -26,16 +26,16 @@ def without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
     return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
-def write_archive(bundle: Path, version: str, directory: Path) -> Path:
-    name = f"mkldoctor-{version}-linux-{platform.machine()}"
+def write_archive(bundle: Path, labels: Labels, directory: Path) -> Path:
+    name = f"mkldoctor-{labels.version}-{labels.system}"
     archive = directory / f"{name}.tar.gz"
     with tarfile.open(archive, "w:gz", compresslevel=9) as tar:
         tar.add(bundle, name, filter=without_owner)
     return archive
 
 
-def write_zip(bundle: Path, version: str, directory: Path) -> Path:
-    name = f"mkldoctor-{version}-windows-x86_64"
+def write_zip(bundle: Path, labels: Labels, directory: Path) -> Path:
+    name = f"mkldoctor-{labels.version}-{labels.system}"
     archive = directory / f"{name}.zip"
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as members:
         for file in files_in(bundle):
@@ -43,13 +43,12 @@ def write_zip(bundle: Path, version: str, directory: Path) -> Path:
     return archive
 
 
-def write_wheel(bundle: Path, version: str, directory: Path) -> Path:
+def write_wheel(bundle: Path, labels: Labels, directory: Path) -> Path:
     """No Python starts first, since a broken library path may stop Python too: pip puts the launcher itself in bin/."""
-    name = f"mkldoctor-{version}"
-    linux = "manylinux_{}_{}_{}".format(*OLDEST_GLIBC, platform.machine())
-    tag = "py3-none-" + ("win_amd64" if (bundle / "bin/mkldoctor.exe").exists() else linux)
+    name = f"mkldoctor-{labels.version}"
+    tag = f"py3-none-{labels.wheel_platform}"
     metadata = (
-        f"Metadata-Version: 2.1\nName: mkldoctor\nVersion: {version}\n"
+        f"Metadata-Version: 2.1\nName: mkldoctor\nVersion: {labels.version}\n"
         "Summary: Diagnose and repair Intel MKL, MKLML, oneDNN and OpenMP installs\n"
         "License: MIT; share/licenses/mkldoctor/BUNDLED lists the licences of the bundled libraries\n"
     )
@@ -87,25 +86,25 @@ def install(bundle: Path, prefix: Path) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("action", choices=["package", "install", "package-windows"])
+    parser.add_argument("action", choices=["package", "install", "package-static"])
     for name in ("build", "toolchain", "destination"):
         parser.add_argument(name, type=Path)
     arguments = parser.parse_args()
     arguments.destination.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         bundle = Path(scratch) / "bundle"
-        if arguments.action == "package-windows":
-            version = make_windows_bundle(arguments.build, arguments.toolchain, bundle)
-            writers = [write_zip, write_wheel]
+        if arguments.action == "package-static":
+            labels = make_static_bundle(arguments.build, arguments.toolchain, bundle)
         else:
             make_bundle(arguments.build, arguments.toolchain.absolute(), bundle)
             if arguments.action == "install":
                 print(install(bundle, arguments.destination))
                 return
             version = run(bundle / "bin/mkldoctor", "--version").split()[-1]
-            writers = [write_archive, write_wheel]
-        for write in writers:
-            package = write(bundle, version, Path(scratch))
+            processor = platform.machine()
+            labels = Labels(version, f"linux-{processor}", "manylinux_{}_{}_{}".format(*OLDEST_GLIBC, processor))
+        for write in (write_zip if labels.system.startswith("windows") else write_archive, write_wheel):
+            package = write(bundle, labels, Path(scratch))
             print(put_in_place(package, arguments.destination / package.name))
 
 

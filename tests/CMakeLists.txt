@@ -1,3 +1,10 @@
+add_custom_target(tests)
+add_subdirectory(portable)
+# The other tests drive Linux's own tools, even those that are about another system.
+if(NOT LINUX)
+  return()
+endif()
+
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
@@ -9,7 +16,6 @@ target_link_libraries(test_support PUBLIC mkldoctor_core GTest::gmock LIEF::LIEF
 set_target_properties(test_support PROPERTIES UNITY_BUILD ${MKLDOCTOR_UNITY_BUILD})
 
 # Each directory that holds *_test.cpp files is one test program, named <directory>_tests.
-add_custom_target(tests)
 file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
 list(TRANSFORM test_files REPLACE "/.*" "" OUTPUT_VARIABLE areas)
 list(REMOVE_DUPLICATES areas)
@@ -29,9 +35,7 @@ foreach(area IN LISTS areas)
 endforeach()
 
 # Tests spend their time in other programs, so optimising them would only slow the build.
-if(NOT MSVC)
-  target_compile_options(test_support PUBLIC -O0)
-endif()
+target_compile_options(test_support PUBLIC -O0)
 
 set(MKLDOCTOR_TOOLCHAIN "" CACHE PATH "A prefix with clang, lld, patchelf and Python for the tests")
 set(MKLDOCTOR_INSTALLS "" CACHE PATH "Where scripts/fetch-installs put the real installs")

@@ -77,10 +77,11 @@ TEST_F(AwkwardMachine, AConsoleThatIsNotUtf8ShowsNamesAndKeepsItsCodePage) {
 TEST_F(AwkwardMachine, TheZipAndTheWheelStartWhateverIsOnPath) {
   build_on_mklml();
   set_up(R"(build=$(dirname "$EXE")/..; prefix=$(sed -n 's/^CMAKE_PREFIX_PATH:[A-Z]*=//p' "$build/CMakeCache.txt")
-    python -B $SOURCE/packaging/pack.py package-windows "$build" "$prefix" dist
+    python -B $SOURCE/packaging/pack.py package-static "$build" "$prefix" dist
     python -m zipfile --extract dist/*.zip unzipped
     python -m pip install --quiet --no-index --platform win_amd64 --only-binary :all: --target installed dist/*.whl
     mkdir junk; for name in libiomp5md zlib1 libwinpthread-1 libstdc++-6 bcrypt; do echo junk > junk/$name.dll; done)");
+  EXPECT_THAT(sh("cat unzipped/*/share/licenses/mkldoctor/tcb-span/*"), HasSubstr("Boost Software License"));
   for (const std::string program : {"unzipped/*/bin/mkldoctor.exe", "installed/bin/mkldoctor.exe"}) {
     for (const std::string search_path : {"", "junk"}) {
       write("try.bat", "@set PATH=" + search_path + "\r\n@%1 selftest lib\\mklml.dll\r\n");
