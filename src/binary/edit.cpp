@@ -28,8 +28,12 @@ std::unique_ptr<elf::Binary> parse_elf(std::string_view bytes) {
   // LIEF's own estimate loses symbols of libmkl_rt, and a rebuilt file would lack them.
   config.count_mtd = elf::ParserConfig::DYNSYM_COUNT::SECTION;
   auto binary = elf::Parser::parse(Bytes(bytes.begin(), bytes.end()), config);
-  if (!binary || binary->sections().empty()) throw Error("it has no section table");
+  if (!binary) throw Error("it cannot be parsed");
   return binary;
+}
+
+void require_sections(const elf::Binary& binary) {
+  if (binary.sections().empty()) throw Error("it has no section table");
 }
 
 std::string as_text(const Bytes& bytes) { return {bytes.begin(), bytes.end()}; }
@@ -44,6 +48,7 @@ std::string rebuilt(elf::Binary& binary) {
 // A new path is a DT_RPATH, which also serves the libraries below this one and those that they open.
 std::string elf_with_rpath(std::string_view bytes, const std::string& entry) {
   const auto binary = parse_elf(bytes);
+  require_sections(*binary);
   const auto first_in = [&](Strings entries) {
     std::erase(entries, entry);
     entries.insert(entries.begin(), entry);
@@ -92,6 +97,7 @@ std::string elf_without_executable_stack(std::string_view bytes) {
     offset += header.program_header_size();
   }
   // A file without the header asks for an executable stack too.
+  require_sections(*binary);
   elf::Segment stack;
   stack.type(elf::Segment::TYPE::GNU_STACK);
   stack.flags(elf::Segment::FLAGS::R | elf::Segment::FLAGS::W);

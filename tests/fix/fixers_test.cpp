@@ -124,8 +124,12 @@ TEST_F(Fixers, TheExecutableStackGoesWhetherFlaggedOrImplied) {
     #include <stdlib.h>
     int main(void) { return dlopen("./libdnnl.so", RTLD_NOW) ? system("grep -q 'rwx.*stack' /proc/$PPID/maps") == 0 : 2; })");
   sh("gcc open.c -o open -ldl; echo > empty.s; as empty.s -o empty.o");
-  for (const std::string link : {"gcc -shared -xc /dev/null -z execstack", "ld -shared empty.o"}) {
-    sh(link + " -o libdnnl.so");
+  const std::string flagged = "gcc -shared -xc /dev/null -z execstack -o libdnnl.so";
+  // As in MXNet's library, which has no section table.
+  const std::string stripped = flagged + "; head -c 4 /dev/zero | dd of=libdnnl.so bs=1 seek=60 conv=notrunc" +
+                               "; head -c 8 /dev/zero | dd of=libdnnl.so bs=1 seek=40 conv=notrunc";
+  for (const std::string& link : Strings{flagged, stripped, "ld -shared empty.o -o libdnnl.so"}) {
+    sh(link);
     const std::string before = read("libdnnl.so");
     EXPECT_NE(run("./open").status, 0) << link;
     const std::string after = carry_out("clear-execstack", {{"binary", path("libdnnl.so")}});
