@@ -131,7 +131,11 @@ class ProofOfTouched : public Proof {
     if (job.may_load != MayLoad::anything) return;
     const DiagnosisInput input = for_proof(job, after.input);
     Snapshot touched = after.snapshot;
-    std::erase_if(touched.processes, [&](const Process& process) { return !is_touched(job, process); });
+    std::erase_if(touched.processes, [&](const Process& process) {
+      // A runtime that was copied into a bundle is examined by itself too, and has nothing to compute with.
+      const bool is_runtime = !process.graph.modules.empty() && is_openmp(process.module(0).identity.product);
+      return is_runtime || !is_touched(job, process);
+    });
     result.selftest = selftest_processes(input, touched);
     prove_links(touched_links(job, after.snapshot), input, *result.selftest);
   }

@@ -183,6 +183,18 @@ void open_mklml_named_in_strings(Loader& loader, const FileSystem& files, bool i
   }
 }
 
+bool may_choose_layers_in_code(const Process& process) {
+  if (process.python || !process.graph.has_program()) return true;
+  const auto sets_layer = [](std::string_view name) {
+    return starts_with_any(lower(name), {"mkl_set_threading_layer", "mkl_set_interface_layer"});
+  };
+  return std::ranges::any_of(process.graph.modules, [&](const Module& module) {
+    if (identity_by_name(module.name).part == Part::rt) return module.load_reason == LoadReason::opened_by_name;
+    return module.is_loaded() && module.identity.product != Product::mkl &&
+           std::ranges::any_of(module.binary->symbols->imports(), sets_layer, &Import::name);
+  });
+}
+
 Strings unshipped_kernels(const Process& process, const FileSystem& files) {
   const auto index = real_core(process.graph);
   if (!index || process.graph.arch != Arch::x86_64) return {};

@@ -15,6 +15,9 @@ void open_mkl_kernels(Loader& loader, const Target& target);
 /// Paddle and CNTK open MKLML themselves.
 void open_mklml_named_in_strings(Loader& loader, const FileSystem& files, bool in_python);
 
+/// Its own code may tell mkl_rt which layers to open, so the variables do not settle it.
+bool may_choose_layers_in_code(const Process& process);
+
 /// The kernels that some CPU will ask for and that are not beside the core.
 Strings unshipped_kernels(const Process& process, const FileSystem& files);
 

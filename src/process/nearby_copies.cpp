@@ -2,6 +2,7 @@
 
 #include <ranges>
 #include "mkl/library_name.hpp"
+#include "process/mkl_runtime.hpp"
 #include "process/nearby_libraries.hpp"
 #include "util/path.hpp"
 
@@ -52,15 +53,23 @@ Strings libraries_named(const std::string& stem, const Strings& directories, Tar
   return found;
 }
 
-/// What MKL may open by name once it has this part, on any CPU and under any variables.
-bool opens_later(const Module& missing, const Identity& part, const Identity& other) {
-  if (part.part == Part::rt ||
-      (missing.load_reason == LoadReason::opened_by_mkl && !is_kernel(identity_by_name(missing.name))))
-    return is_behind_mkl_rt(other);
+/// What MKL may open by name once it has this part, on any CPU. The layers that the variables choose are not among
+/// them: with the core in place, those are found missing by name.
+bool opens_later(const Identity& part, const Identity& other, bool needs_every_layer) {
+  if (needs_every_layer) return is_behind_mkl_rt(other);
+  if (part.part == Part::rt) return other.part == Part::core;
   return (part.part == Part::core || is_kernel(part)) && is_kernel(other);
 }
 
-Strings files_to_copy_with(const Module& missing, const std::string& library, TargetCaches& caches) {
+Strings files_to_copy_with(const Process& process, const Module& missing, const std::string& library,
+                           TargetCaches& caches) {
+  const Identity sought = identity_by_name(missing.name);
+  const bool is_through_rt =
+      sought.part == Part::rt || (missing.load_reason == LoadReason::opened_by_mkl && !is_kernel(sought));
+  // This shell's variables do not travel with a bundle.
+  const bool may_choose_otherwise = !process.bundle.empty() && (caches.target.variable("MKL_THREADING_LAYER") ||
+                                                                caches.target.variable("MKL_INTERFACE_LAYER"));
+  const bool needs_every_layer = is_through_rt && (may_choose_otherwise || may_choose_layers_in_code(process));
   const std::string directory = path::parent(library);
   Strings names = {path::file_name(library)};
   for (size_t i = 0; i < names.size(); ++i) {
@@ -71,7 +80,7 @@ Strings files_to_copy_with(const Module& missing, const std::string& library, Ta
     if (const Identity part = identify(*binary, names[i]); part.product == Product::mkl) {
       if (part.variant == "intel_thread") wanted.insert(wanted.end(), {"libiomp5.so", "libiomp5.dylib"});
       for (const auto& [stem, files] : caches.libraries.of(directory).by_stem) {
-        if (!opens_later(missing, part, identity_by_name(stem))) continue;
+        if (!opens_later(part, identity_by_name(stem), needs_every_layer)) continue;
         for (const std::string& file : files) {
           if (parse_library_name(file).version == parse_library_name(library).version)
             wanted.push_back(path::file_name(file));
@@ -126,7 +135,7 @@ NearbyCopies locate(const Process& process, const Module& missing, const Strings
       }
     }
   }
-  if (!found.copy.empty()) found.files_to_copy = files_to_copy_with(missing, found.copy, caches);
+  if (!found.copy.empty()) found.files_to_copy = files_to_copy_with(process, missing, found.copy, caches);
   return found;
 }
 

@@ -90,8 +90,32 @@ TEST_F(Remedies, WhatMklOpensAtRunTimeIsCopiedToo) {
   EXPECT_THAT(run("app/app").out, HasSubstr("Cannot load"));
   EXPECT_EQ(fixed("MKLROOT=$INSTALLS/mkl-2025 mkldoctor fix app/app", "copy-libraries"), ":\n");
   EXPECT_EQ(sh("app/app"), "right");
+  EXPECT_THAT(sh("ls app"), testing::AllOf(HasSubstr("avx512"), HasSubstr("vml_def"), Not(HasSubstr("tbb")),
+                                           Not(HasSubstr("gnu_thread")), Not(HasSubstr("ilp64"))));
   sh("mkldoctor fix --undo");
   EXPECT_EQ(listing("app"), before);
+}
+
+TEST_F(Remedies, ABundleGetsTheLayersThatItOpensWithoutThisShellsVariables) {
+  REQUIRE_INSTALLS("mkl-2025");
+  for (const std::string variable : {"", "MKL_THREADING_LAYER=SEQUENTIAL"}) {
+    sh("rm -rf app; mkdir app");
+    build_on_mkl("gcc", "-o app/app $INSTALLS/mkl-2025/lib/libmkl_rt.so.2 -Wl,-rpath,'$ORIGIN'");
+    EXPECT_THAT(sh(variable + " MKLROOT=$INSTALLS/mkl-2025 mkldoctor fix --yes --bundle app"), HasSubstr("Cured"));
+    EXPECT_EQ(sh("app/app"), "right");
+  }
+}
+
+TEST_F(Remedies, AProgramThatChoosesItsLayerInCodeGetsEveryLayer) {
+  REQUIRE_INSTALLS("mkl-2025");
+  sh("mkdir app; cp $INSTALLS/mkl-2025/lib/libmkl_rt.so.2 app");
+  write("choose.c",
+        "int MKL_Set_Threading_Layer(int);\n"
+        "__attribute__((constructor)) static void choose_sequential(void) { MKL_Set_Threading_Layer(1); }\n");
+  build_on_mkl("gcc", "choose.c -o app/app app/libmkl_rt.so.2 -Wl,-rpath,'$ORIGIN'");
+  EXPECT_THAT(run("app/app").out, HasSubstr("Cannot load"));
+  EXPECT_EQ(fixed("MKLROOT=$INSTALLS/mkl-2025 mkldoctor fix app/app", "copy-libraries"), ":\n");
+  EXPECT_EQ(sh("app/app"), "right");
 }
 
 TEST_F(Remedies, ABundleGetsWhatItBorrowedAndNeverAVariable) {
