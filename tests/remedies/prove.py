@@ -17,6 +17,7 @@ from contextlib import closing
 from pathlib import Path
 
 from follow import command_of, follow
+from needs import OWN_SYSTEM, in_own_system, needs_of, unmet_need
 from shell import Shell
 
 HERE = Path(__file__).resolve().parent
@@ -107,14 +108,15 @@ def prove(case: Path, shell: Shell) -> str:
 
 
 def passes(case: Path, options: argparse.Namespace) -> bool:
-    if case.read_text().startswith("# Needs two CPUs") and len(os.sched_getaffinity(0)) < 2:
-        print(f"skipped {case.stem}: it needs two CPUs")
+    if need := unmet_need(case, options.large):
+        print(f"skipped {case.stem}: it needs {need}")
         return True
+    bash = in_own_system("bash") if OWN_SYSTEM in needs_of(case) else ["bash"]
     start = time.monotonic()
     with tempfile.TemporaryDirectory(prefix="remedy-", delete=not options.keep) as directory:
         scratch = Path(directory).resolve()
         furnish(scratch)
-        with closing(Shell(scratch, scratch / "work", variables_for(scratch, options))) as shell:
+        with closing(Shell(bash, scratch, scratch / "work", variables_for(scratch, options))) as shell:
             try:
                 verdict, words = "proved", prove(case, shell)
             except AssertionError as error:
@@ -138,6 +140,7 @@ def main():
     parser.add_argument("--installs", type=Path, default=cache / "installs")
     parser.add_argument("--toolchain", type=Path, default=cache / "toolchain")
     parser.add_argument("--shard", default="0/1", metavar="INDEX/COUNT")
+    parser.add_argument("--large", action="store_true", help="also run the cases that need large downloads")
     parser.add_argument("--keep", action="store_true", help="keep the scratch directories")
     options = parser.parse_args()
     options.mkldoctor = options.mkldoctor.resolve()

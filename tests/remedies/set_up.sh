@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034 # the cases use the variables
+# shellcheck shell=bash disable=SC2034,SC2329 # the cases use the variables and functions
 # What a case can say and use.
 
 tell() { printf '%s\0' "${@:2}" >"$SCRATCH/told/$1"; }
@@ -103,4 +103,31 @@ neon_tree() {
   cp -r "$REMEDIES"/neon-like/. .
   cp "$REMEDIES/sources/gemm.c" neon/backends/mklEngine
   gcc "$REMEDIES/sources/host.c" -o host -ldl
+}
+
+# onednn_project: a CMake project that uses an installed oneDNN.
+onednn_project() {
+  echo 'int dnnl_engine_get_count(int); int main(void) { return dnnl_engine_get_count(1) != 1; }' >engine.c
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(app C CXX)' 'find_package(dnnl REQUIRED)' \
+    'add_executable(app engine.c)' 'target_link_libraries(app DNNL::dnnl)' >CMakeLists.txt
+}
+# convolution [FLAG...]: a project whose ./app convolves with oneDNN, by default that of the shared install.
+convolution() {
+  cp "$REMEDIES/sources/convolution.cpp.in" convolution.cpp
+  COMPILER=g++ SOURCES=convolution.cpp makefile "${@:--I$INSTALLS/onednn-3/include $(from "$INSTALLS/onednn-3/lib")}" -ldnnl
+}
+
+# windows_environment DIRECTORY PACKAGE...: a conda environment for Windows, which the client here lays out with lib/ beside Lib/.
+windows_environment() {
+  CONDA_SUBDIR=win-64 CONDA_PREFIX=$1 conda create "${@:2}"
+  [[ ! -d $1/lib ]] || { cp -aln "$1"/lib/python*/site-packages "$1/Lib" && rm -r "${1:?}/lib"; }
+  # Python 3.12 and later ask WMI for the system's version, which Wine 8 cannot answer.
+  export WINEDLLOVERRIDES="$WINEDLLOVERRIDES;wbemprox=" PYTHONUSERBASE=Z:$SCRATCH/user PIP_CACHE_DIR=$SCRATCH/pip
+}
+# windows_python: makes python and pip those of Windows, under Wine.
+windows_python() {
+  windows_environment "$SCRATCH/python" python=3.11 pip
+  export KMP_AFFINITY=disabled # Wine 8 lacks the NUMA calls of a recent OpenMP runtime
+  python() { wine "$SCRATCH/python/python.exe" "$@" 2>&1 | cat; }
+  pip() { python -m pip "$@"; }
 }

@@ -19,10 +19,10 @@ class Ran:
 
 
 class Shell:
-    def __init__(self, scratch: Path, directory: Path, variables: dict[str, str]):
+    def __init__(self, bash: list[str], scratch: Path, directory: Path, variables: dict[str, str]):
         self.scratch = scratch
         self.process = subprocess.Popen(
-            ["bash"],
+            bash,
             cwd=directory,
             env=variables,
             stdin=subprocess.PIPE,

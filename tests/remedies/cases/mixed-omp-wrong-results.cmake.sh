@@ -1,4 +1,4 @@
-# Needs two CPUs
+# Needs two CPUs.
 # The prefix's own libgomp.so.1 is LLVM's runtime, and would hide the fault.
 pick ../mkl/lib $mkl2025/lib/lib{mkl_*.so*,iomp5.so,omp.so}
 pick ../mkl $mkl2025/include
