@@ -4,16 +4,15 @@
 
 #include <CLI/CLI.hpp>
 #include <ranges>
-#include <sstream>
 
+#include "cli/settings_file.hpp"
+#include "system/file_system.hpp"
 #include "util/path.hpp"
-#include "vfs/text_file.hpp"
 
 namespace mkldoctor {
 namespace {
 
 constexpr const char* default_file = ".mkldoctor.toml";
-constexpr size_t size_limit = size_t{64} << 10;
 
 struct Setting {
   std::string name;
@@ -40,61 +39,30 @@ CLI::Option* option_for(const Setting& setting, CLI::App& command) {
   return contains(setting.commands, command.get_name()) ? command.get_option_no_throw("--" + setting.name) : nullptr;
 }
 
-/// CLI11 takes a comment inside a list for an element, and that is where people say why they ignore a rule.
-std::string without_comments(const std::string& text) {
-  std::string result;
-  for (const std::string& line : split(text, "\n")) {
-    char quote = 0;
-    size_t end = 0;
-    for (; end < line.size() && (quote != 0 || line[end] != '#'); ++end) {
-      if (quote == '"' && line[end] == '\\') {
-        ++end;
-      } else if (line[end] == quote) {
-        quote = 0;
-      } else if (quote == 0 && (line[end] == '"' || line[end] == '\'')) {
-        quote = line[end];
-      }
-    }
-    result += line.substr(0, end) + "\n";
-  }
-  return result;
-}
-
-std::vector<CLI::ConfigItem> read_items(const std::string& file) {
-  const SharedFileSystem files = host_file_system();
-  if (files->status(file).size > size_limit) throw Error("it is larger than the limit of 64 KB");
-  const Result<std::string> text = read_text(*files, file);
-  if (!text) throw Error(text.error());
-  if (text->contains('\0')) throw Error("it is not UTF-8 text, nor UTF-16 with a byte-order mark");
-  std::istringstream stream(without_comments(*text));
-  return CLI::ConfigTOML().from_config(stream);
-}
-
-const Setting& setting_for(const CLI::ConfigItem& item) {
-  const auto setting = std::ranges::find(allowed_settings, replace_all(lower(item.name), "_", "-"), &Setting::name);
+const Setting& setting_for(const SettingsEntry& entry) {
+  const auto setting = std::ranges::find(allowed_settings, replace_all(lower(entry.name), "_", "-"), &Setting::name);
   if (setting == allowed_settings.end()) {
     Strings names;
     for (const Setting& allowed : allowed_settings) names.push_back(allowed.name);
-    throw Error(fmt::format("`{}` cannot be set here. This file takes only NAME = VALUE lines for {}", item.name,
+    throw Error(fmt::format("`{}` cannot be set here. This file takes only NAME = VALUE lines for {}", entry.name,
                             join(names, ", ")));
   }
-  if (!item.parents.empty() && !contains(setting->commands, join(item.parents, "."))) {
-    throw Error(fmt::format("`{}` cannot be set under [{}]; it applies to {}", item.name, join(item.parents, "."),
+  if (!entry.section.empty() && !contains(setting->commands, join(entry.section, "."))) {
+    throw Error(fmt::format("`{}` cannot be set under [{}]; it applies to {}", entry.name, join(entry.section, "."),
                             join(setting->commands, ", ")));
   }
   return *setting;
 }
 
-Strings values_of(const CLI::ConfigItem& item, const Setting& setting, const std::string& file) {
-  Strings values = item.inputs;
-  std::erase(values, "");    // From a trailing comma
-  std::erase(values, "%%");  // CLI11's mark between two lists of one name
+Strings values_of(const SettingsEntry& entry, const Setting& setting, const std::string& file) {
+  Strings values = entry.values;
+  std::erase(values, "");
   if (setting.names == FileKind::missing) return values;
   for (std::string& value : values) {
     value = path::join(path::parent(file), value);
     if (host_file_system()->status(value).kind != setting.names) {
-      throw Error(fmt::format("`{}` names {}, and there is no such {}", item.name, value,
-                              setting.names == FileKind::directory ? "folder" : "file"));
+      throw Error(fmt::format("`{}` names {}, and there is no such {}", entry.name, value,
+                              setting.names == FileKind::directory ? "directory" : "file"));
     }
   }
   return values;
@@ -108,17 +76,15 @@ bool is_settled(const CLI::Option& option, const CLI::App& command) {
 
 Settings apply_file(const std::string& file, CLI::App& command) {
   Settings applied{.file = file};
-  const std::vector<CLI::ConfigItem> items = read_items(file);
+  const std::vector<SettingsEntry> entries = read_settings_file(file);
   // Backwards, so that a command's own section wins over the lines above it.
-  for (const CLI::ConfigItem& item : std::views::reverse(items)) {
-    const bool opens_or_closes_a_section = item.name == "++" || item.name == "--";
-    if (opens_or_closes_a_section) continue;
-    const Setting& setting = setting_for(item);
+  for (const SettingsEntry& entry : std::views::reverse(entries)) {
+    const Setting& setting = setting_for(entry);
     CLI::Option* option = option_for(setting, command);
-    const bool is_for_another = !item.parents.empty() && item.parents.front() != command.get_name();
+    const bool is_for_another = !entry.section.empty() && entry.section.front() != command.get_name();
     if (option == nullptr || is_for_another || is_settled(*option, command)) continue;
-    Strings values = values_of(item, setting, file);
-    if (!is_list(*option) && values.size() != 1) throw Error("`" + item.name + "` takes exactly one value");
+    Strings values = values_of(entry, setting, file);
+    if (!is_list(*option) && values.size() != 1) throw Error("`" + entry.name + "` takes exactly one value");
     Strings& recorded = applied.values[setting.name];
     recorded.insert(recorded.begin(), values.begin(), values.end());
     append_all(values, option->results());

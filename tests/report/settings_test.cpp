@@ -54,6 +54,17 @@ TEST_F(Settings, AreReadAsPeopleWriteThem) {
   EXPECT_THAT(ids(), ElementsAre("shaky"));
 }
 
+TEST_F(Settings, AreReadInEveryFormOfToml) {
+  for (const char* text :
+       {"check = { ignore = ['broken', 'odd'] }\n", "[ check ]\nignore = ['broken', 'odd']\n",
+        "check.ignore = [\"\"\"broken\"\"\", \"\\u006fdd\"]\n", "[default]\nignore = ['broken', 'odd']\n",
+        "[[check]]\nignore = 'broken'\n[[check]]\nignore = 'odd'\n"}) {
+    configure(text);
+    EXPECT_THAT(ids(), ElementsAre("shaky")) << text;
+  }
+  EXPECT_THAT(refusal("fail-on = 3"), HasSubstr("3 not in {error,warning,never}"));
+}
+
 TEST_F(Settings, CannotDownloadRunWriteOrQuoteFiles) {
   for (const std::string name : {"output", "download-mklml", "mirror", "archive", "prefix", "yes", "patch-binaries",
                                  "undo", "log", "env-file", "config"}) {
