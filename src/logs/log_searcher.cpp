@@ -5,10 +5,10 @@
 
 #include "logs/merge_hits.hpp"
 #include "logs/quotation.hpp"
-#include "logs/required_words.hpp"
 #include "logs/rpath_graph.hpp"
 #include "logs/wrapped_lines.hpp"
 #include "util/safe_text.hpp"
+#include "util/terminal_text.hpp"
 
 namespace mkldoctor {
 namespace {
@@ -17,7 +17,8 @@ using namespace std::chrono_literals;
 
 /// How much stays in memory on each side of the part being searched, for a line's neighbours.
 constexpr size_t margin = size_t{64} << 10;
-constexpr size_t step = size_t{512} << 10;
+constexpr size_t step = size_t{1} << 20;
+constexpr size_t sample_size = size_t{256} << 10;
 
 constexpr size_t longest_value = 1000;
 
@@ -37,32 +38,28 @@ LogHit make_hit(size_t number, std::string_view text, const Pattern& pattern, co
 }  // namespace
 
 LogSearcher::LogSearcher(const std::vector<LogQuery>& queries) {
-  for (const LogQuery& query : queries) searches_.push_back({.query = query, .time_left = time_to_spare});
+  searches_.reserve(queries.size());
+  for (const LogQuery& query : queries) {
+    std::vector<const RequiredText*> required = {requirements_.read(query.line.source())};
+    for (const Pattern& part : query.parts) required.push_back(requirements_.read(part.source()));
+    searches_.push_back({.query = query, .required = requirements_.all_of(required), .time_left = time_to_spare});
+  }
 }
 
 void LogSearcher::choose_words(std::string_view sample) {
-  finder_ = WordFinder(sample);
+  prefilter_.reset();  // First, so that its memory serves again
+  prefilter_ = std::make_unique<Prefilter>(sample);
   wordless_.clear();
-  const WordCost cost = [&](std::string_view word) { return finder_.cost(word); };
-  std::map<std::string_view, Strings> words_by_source;
-  const auto words_of = [&](const Pattern& pattern) {
-    const auto [entry, is_new] = words_by_source.try_emplace(pattern.source());
-    if (is_new) entry->second = required_words(pattern.source(), cost);
-    return entry->second;
-  };
   for (size_t i = 0; i < searches_.size(); ++i) {
-    if (searches_[i].is_over) continue;
-    Strings words = words_of(searches_[i].query.line);
-    for (const Pattern& part : searches_[i].query.parts) keep_cheaper(words, words_of(part), cost);
-    if (words.empty()) wordless_.push_back(i);
-    for (const std::string& word : words) finder_.add(word, i);
+    if (!searches_[i].is_over && !prefilter_->add(searches_[i].required, i)) wordless_.push_back(i);
   }
-  for (const char* word : {"CMake Error", "CMake Warning", "Cannot generate a safe"}) finder_.add(word, cmake_header);
+  prefilter_->add(cmake_opening_, cmake_header);
 }
 
 void LogSearcher::add(std::string_view piece) {
-  for (; !piece.empty(); piece.remove_prefix(std::min(step, piece.size()))) {
-    window_.append(piece.substr(0, step));
+  constexpr size_t fits_the_cache = size_t{16} << 10;  // Appending goes over its text several times
+  for (; !piece.empty(); piece.remove_prefix(std::min(fits_the_cache, piece.size()))) {
+    window_.append(piece.substr(0, fits_the_cache));
     if (window_.end() < searched_to_ + step + margin) continue;
     search_to(window_.end() - margin);
     window_.drop_before(searched_to_ - margin);
@@ -84,16 +81,17 @@ void LogSearcher::search_to(size_t end) {
   const size_t base = window_.begin();
   // The words suit the part of the log that they were chosen on, so they are chosen again as it goes on.
   if (searched_to_ >= choose_again_at_) {
-    choose_words(window_.text().substr(searched_to_ - base, step));
+    choose_words(window_.text().substr(searched_to_ - base, sample_size));
     choose_again_at_ = 8 * (searched_to_ + step);
   }
-  std::set<size_t> ended;
-  finder_.find(window_.text(), searched_to_ - base, end - base, [&](size_t at, size_t owner) {
-    if (owner == cmake_header) return try_cmake_message(base + at);
-    if (searches_[owner].is_over) ended.insert(owner);
-    try_line(searches_[owner], base + at);
+  bool seeks_in_vain = false;
+  prefilter_->find(window_.text(), searched_to_ - base, end - base, [&](size_t at, Prefilter::Trigger& trigger) {
+    if (trigger.owner == cmake_header) return try_cmake_message(base + at);
+    seeks_in_vain = seeks_in_vain || searches_[trigger.owner].is_over;
+    try_line(searches_[trigger.owner], base + at, &trigger);
   });
-  for (const size_t owner : ended) finder_.remove(owner);
+  if (seeks_in_vain)
+    prefilter_->remove_if([&](size_t owner) { return owner != cmake_header && searches_[owner].is_over; });
 
   std::erase_if(wordless_, [&](size_t index) { return searches_[index].is_over; });
   while (!wordless_.empty() && lines_tried_to_ < end) {
@@ -133,6 +131,7 @@ std::vector<std::vector<LogHit>> LogSearcher::search_again(std::string_view text
   searched_to_ = messages_read_to_ = lines_tried_to_ = 0;
   choose_again_at_ = SIZE_MAX;
   current_span_ = {};
+  prefilter_->forget_judged();
   search_to(window_.end());
   std::vector<std::vector<LogHit>> found;
   found.reserve(searches_.size());
@@ -141,8 +140,8 @@ std::vector<std::vector<LogHit>> LogSearcher::search_again(std::string_view text
   return found;
 }
 
-void LogSearcher::try_line(Search& search, size_t offset) {
-  if (search.is_over || offset < search.tried_to) return;
+void LogSearcher::try_line(Search& search, size_t offset, Prefilter::Trigger* trigger) {
+  if (search.is_over || offset < search.tried_to || (trigger != nullptr && offset < trigger->judged_to)) return;
   // Near the edge of a part of a long line, a match may reach past it, so there the line is looked at again.
   const auto settled_end = [&] {
     const bool is_cut = current_span_.end - current_span_.begin >= LogWindow::reach;
@@ -150,10 +149,18 @@ void LogSearcher::try_line(Search& search, size_t offset) {
   };
   if (offset < current_span_.begin || offset >= settled_end() || current_span_.begin < window_.begin()) {
     current_span_ = window_.span_at(offset);
-    current_text_ = window_.cleaned(current_span_);
+    const std::string_view line = window_.text_of(current_span_);
+    current_pairs_ = is_printable_ascii(line) ? std::optional(letter_pairs(line)) : std::nullopt;
+    current_text_.reset();
   }
+  // Cleaning only takes from the ends of a printable line, so what that lacks now it will lack then.
+  if (trigger != nullptr && current_pairs_) {
+    trigger->judged_to = settled_end();
+    if (!trigger->is_confirmed_by(window_.text_of(current_span_), *current_pairs_)) return;
+  }
+  if (!current_text_) current_text_ = clean_line(window_.text_of(current_span_));
   search.tried_to = settled_end();
-  try_text(search, trim(current_text_), current_span_);
+  try_text(search, trim(*current_text_), current_span_);
 }
 
 void LogSearcher::try_cmake_message(size_t offset) {
@@ -163,7 +170,8 @@ void LogSearcher::try_cmake_message(size_t offset) {
   messages_read_to_ = message ? message->end : header.end;
   if (!message) return;
   std::set<size_t> owners(wordless_.begin(), wordless_.end());
-  finder_.find(message->text, 0, message->text.size(), [&](size_t, size_t owner) { owners.insert(owner); });
+  prefilter_->find(message->text, 0, message->text.size(),
+                   [&](size_t, const Prefilter::Trigger& trigger) { owners.insert(trigger.owner); });
   owners.erase(cmake_header);
   for (const size_t owner : owners) {
     if (!searches_[owner].is_over) try_text(searches_[owner], message->text, header, &*message);

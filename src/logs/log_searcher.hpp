@@ -1,13 +1,15 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
+#include <optional>
 #include <set>
 #include <string_view>
 #include <vector>
 
 #include "logs/log_query.hpp"
 #include "logs/log_window.hpp"
-#include "logs/word_finder.hpp"
+#include "logs/prefilter.hpp"
 
 namespace mkldoctor {
 
@@ -17,7 +19,7 @@ struct QueryResult {
 };
 
 /// Runs queries over a log that arrives in pieces, in bounded memory. Nearly all lines are never cleaned or matched: a
-/// pattern is tried only where a word that it requires occurs.
+/// pattern is tried only on a line that holds the words that it requires.
 class LogSearcher {
  public:
   explicit LogSearcher(const std::vector<LogQuery>& queries);
@@ -29,6 +31,7 @@ class LogSearcher {
  private:
   struct Search {
     LogQuery query;
+    const RequiredText* required = nullptr;
     QueryResult result;
     size_t tried_to = 0;
     std::set<size_t> lines_in_messages;
@@ -41,21 +44,24 @@ class LogSearcher {
   void search_unwrapped();
   /// Each query's hits in another text, whose first line has that number.
   std::vector<std::vector<LogHit>> search_again(std::string_view text, size_t first_line);
-  void try_line(Search& search, size_t offset);
+  void try_line(Search& search, size_t offset, Prefilter::Trigger* trigger = nullptr);
   void try_cmake_message(size_t offset);
   void try_text(Search& search, std::string_view text, Span span, const JoinedMessage* message = nullptr);
   bool neighbours_fit(const LogQuery& query, Span span, LogHit& hit);
 
   std::vector<Search> searches_;
   std::vector<size_t> wordless_;  ///< The searches that must see every line
-  WordFinder finder_;
+  RequiredTextReader requirements_;
+  const RequiredText* cmake_opening_ = requirements_.read("CMake Error|CMake Warning|Cannot generate a safe");
+  std::unique_ptr<Prefilter> prefilter_;
   LogWindow window_;
   size_t searched_to_ = 0;
   size_t choose_again_at_ = 0;
   size_t messages_read_to_ = 0;
   size_t lines_tried_to_ = 0;
-  Span current_span_;  ///< With `current_text_`, spares cleaning a line once for each pattern
-  std::string current_text_;
+  Span current_span_;                         ///< With `current_text_`, spares cleaning a line once for each pattern
+  std::optional<LetterPairs> current_pairs_;  ///< Only of a line that is all printable
+  std::optional<std::string> current_text_;
 };
 
 }  // namespace mkldoctor

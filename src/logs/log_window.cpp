@@ -1,6 +1,8 @@
 #include "logs/log_window.hpp"
 
-#include <span>
+#include <algorithm>
+#include <cstdint>
+
 #include "util/terminal_text.hpp"
 
 namespace mkldoctor {
@@ -9,9 +11,15 @@ namespace {
 constexpr size_t longest_message = size_t{32} << 10;
 
 size_t count_of(char sign, std::string_view text) {
+  // A count of one byte lets the compiler take many letters at a time.
+  constexpr size_t block = 128;
   size_t count = 0;
-  for (size_t at = text.find(sign); at != std::string_view::npos; at = text.find(sign, at + 1)) ++count;
-  return count;
+  for (; text.size() >= block; text.remove_prefix(block)) {
+    std::uint8_t in_block = 0;
+    for (size_t i = 0; i < block; ++i) in_block += text[i] == sign ? 1 : 0;
+    count += in_block;
+  }
+  return count + static_cast<size_t>(std::ranges::count(text, sign));
 }
 
 }  // namespace
@@ -26,8 +34,8 @@ void LogWindow::append(std::string_view piece) {
   const size_t old_size = text_.size();
   unfinished_code_ = std::string(unfinished_code_.empty() ? append_plain(text_, piece)
                                                           : append_plain(text_, unfinished_code_.append(piece)));
-  // Before the search for words, which hold spaces. Writing every byte lets the compiler take many at a time.
-  for (char& letter : std::span(text_).subspan(old_size)) letter = letter == '\t' ? ' ' : letter;
+  // Before the search for words, which hold spaces.
+  for (size_t tab = text_.find('\t', old_size); tab != std::string::npos; tab = text_.find('\t', tab)) text_[tab] = ' ';
 }
 
 void LogWindow::drop_before(size_t offset) {
@@ -48,9 +56,7 @@ Span LogWindow::span_at(size_t offset) const {
   return {offset - before.size(), offset + after.size()};
 }
 
-std::string LogWindow::cleaned(Span span) const {
-  return clean_line(text().substr(span.begin - begin_, span.end - span.begin));
-}
+LogLine LogWindow::line(Span span) { return {line_number(span.begin), clean_line(text_of(span))}; }
 
 size_t LogWindow::line_number(size_t offset) {
   const auto [low, high] = std::minmax(offset, counted_to_);

@@ -41,7 +41,9 @@ class LogWindow {
   [[nodiscard]] size_t end() const { return begin_ + text_.size(); }
 
   [[nodiscard]] Span span_at(size_t offset) const;
-  [[nodiscard]] std::string cleaned(Span span) const;
+  [[nodiscard]] std::string_view text_of(Span span) const {
+    return text().substr(span.begin - begin_, span.end - span.begin);
+  }
   [[nodiscard]] size_t line_number(size_t offset);
   /// The line itself, and then its neighbours up to `lines` away, nearest first.
   [[nodiscard]] std::vector<LogLine> around(Span span, size_t lines);
@@ -51,7 +53,7 @@ class LogWindow {
  private:
   [[nodiscard]] std::optional<Span> next(Span span) const;
   [[nodiscard]] std::optional<Span> previous(Span span) const;
-  [[nodiscard]] LogLine line(Span span) { return {line_number(span.begin), cleaned(span)}; }
+  [[nodiscard]] LogLine line(Span span);
 
   std::string text_;
   std::string unfinished_code_;

@@ -17,7 +17,9 @@ namespace {
 std::vector<Pattern> parts_of_line(const RuleMatch& match) {
   std::vector<Pattern> parts = match.log->lines == 0 ? match.log->near : std::vector<Pattern>{};
   for (const auto& [field, condition] : match.conditions.when) {
-    const auto sets_it = [&](const Pattern& pattern) { return pattern.source().contains("<" + field + ">"); };
+    const auto sets_it = [group = "<" + field + ">"](const Pattern& pattern) {
+      return pattern.source().contains(group);
+    };
     const bool has_other_source = std::ranges::any_of(match.log->near, sets_it) ||
                                   std::ranges::any_of(match.with, sets_it) ||
                                   contains(fields_of_every_log_match, field);

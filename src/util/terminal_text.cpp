@@ -85,6 +85,13 @@ std::string_view append_plain(std::string& text, std::string_view piece) {
   return {};
 }
 
+bool is_printable_ascii(std::string_view text) {
+  // No early exit, so that the compiler can take many letters at a time.
+  unsigned char others = 0;
+  for (const unsigned char letter : text) others |= letter < ' ' || letter > '~' ? 1 : 0;
+  return others == 0;
+}
+
 std::string clean_line(std::string_view line) {
   static const Pattern prefixes(R"((?x) ^(?: \ * (?:
       # A date and time, perhaps after a job's name, or before GitLab's stream number
@@ -99,7 +106,7 @@ std::string clean_line(std::string_view line) {
     | remote: | npm\ (?:ERR!|error) | ^E(?:\ \ |$)        # git, npm, pytest
   ) \ ? ){1,6})");
   std::string text(line);
-  make_printable(text);
+  if (!is_printable_ascii(text)) make_printable(text);
   if (const auto prefix = prefixes.find(text)) text.erase(0, prefix->end);
   text.erase(text.find_last_not_of(' ') + 1);
   return text;

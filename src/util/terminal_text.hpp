@@ -13,4 +13,6 @@ std::string_view append_plain(std::string& text, std::string_view piece);
 /// names and quotation marks that others put before it. Valid UTF-8.
 std::string clean_line(std::string_view line);
 
+bool is_printable_ascii(std::string_view text);
+
 }  // namespace mkldoctor

@@ -4,7 +4,9 @@
 #include <fmt/format.h>
 #include <simdutf.h>
 
+#include <array>
 #include <cstring>
+#include <future>
 #include <memory>
 
 #include "system/file_writes.hpp"
@@ -14,7 +16,8 @@
 namespace mkldoctor {
 namespace {
 
-constexpr size_t block_size = size_t{256} << 10;
+constexpr size_t read_size = size_t{128} << 10;
+constexpr size_t block_size = size_t{1} << 20;
 
 class UncompressedFile {
  public:
@@ -36,7 +39,7 @@ class UncompressedFile {
   }
 
   /// Fills `block` unless the file ends first.
-  std::string_view read(std::string& block) {
+  std::string_view read(std::array<char, block_size>& block) {
     const la_ssize_t size = is_empty_ ? 0 : archive_read_data(reader_.get(), block.data(), block.size());
     if (size < 0) fail_as_told();
     return {block.data(), static_cast<size_t>(size)};
@@ -47,9 +50,9 @@ class UncompressedFile {
   }
 
  private:
-  int open(const char* path) { return archive_read_open_filename(reader_.get(), path, block_size); }
+  int open(const char* path) { return archive_read_open_filename(reader_.get(), path, read_size); }
   [[maybe_unused]] int open(const wchar_t* path) {
-    return archive_read_open_filename_w(reader_.get(), path, block_size);
+    return archive_read_open_filename_w(reader_.get(), path, read_size);
   }
 
   [[noreturn]] void fail_as_told() const {
@@ -96,15 +99,19 @@ std::string to_utf8(std::string_view bytes) {
 void stream_user_text(const std::string& path, std::string_view role,
                       const std::function<void(std::string_view)>& take) {
   UncompressedFile file(path, role);
-  std::string block(block_size, '\0');
-  std::string_view bytes = file.read(block);
+  const auto blocks = std::make_unique_for_overwrite<std::array<std::array<char, block_size>, 2>>();
+  std::string_view bytes = file.read(blocks->front());
   if (starts_with_any(bytes, {"PK\3\4", "\177ELF", "\x89PNG", "\xFF\xD8\xFF", "%PDF-"})) {
     file.fail("it is an archive, a program or a picture, not text");
   }
   const Encoding encoding(bytes);
-  for (size_t mark = encoding.mark_size(); !bytes.empty(); bytes = file.read(block), mark = 0) {
-    bytes.remove_prefix(mark);
+  for (size_t turn = 1; !bytes.empty(); ++turn) {
+    // A long file's next block is read meanwhile.
+    const auto when = bytes.size() == block_size ? std::launch::async | std::launch::deferred : std::launch::deferred;
+    auto next = std::async(when, [&] { return file.read(blocks->at(turn % 2)); });
+    if (turn == 1) bytes.remove_prefix(encoding.mark_size());
     encoding.is_utf16() ? take(from_utf16(bytes, encoding)) : take(bytes);
+    bytes = next.get();
   }
 }
 

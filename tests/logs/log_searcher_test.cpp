@@ -1,6 +1,5 @@
 #include "logs/log_searcher.hpp"
 
-#include "logs/required_words.hpp"
 #include "support/sandbox.hpp"
 
 namespace mkldoctor::test {
@@ -55,23 +54,14 @@ TEST(LogSearcher, SeeksTheWordsOfAPartWhereTheLinesOwnAreCommon) {
   EXPECT_EQ(lines_tried, 1);
 }
 
-Strings words_of(std::string_view pattern) {
-  const WordFinder finder;
-  return required_words(pattern, [&](std::string_view word) { return finder.cost(word); });
-}
-
-TEST(RequiredWords, AreInEveryMatch) {
-  EXPECT_THAT(words_of(R"(^cannot find -l(?<name>\w+))"), ElementsAre("cannot find -l"));
-  EXPECT_THAT(words_of(R"(libmkl\.so|mkl_rt\.dll)"), ElementsAre("libmkl.so", "mkl_rt.dll"));
-  EXPECT_THAT(words_of("(?:a very long optional lead )?short"), ElementsAre("short"));
-  EXPECT_THAT(words_of("abcd(?! a very long text that must be absent)"), ElementsAre("abcd"));
-  EXPECT_THAT(words_of("abcde*"), ElementsAre("abcd"));
-}
-
-TEST(RequiredWords, AreNoneWhereAMatchNeedHoldNone) {
-  for (const char* pattern : {R"(long word|\d+)", "(?:long word)*", "(?x) long word", R"(\Qlong|word\E)", "ab+c"}) {
-    EXPECT_THAT(words_of(pattern), IsEmpty()) << pattern;
-  }
+TEST(LogSearcher, TriesNoLineThatLacksAnotherOfItsWords) {
+  size_t lines_tried = 0;
+  const LogQuery query{.line = Pattern("No such file"),
+                       .may_fit = [&](const Fields&) { return ++lines_tried > 0; },
+                       .parts = {Pattern(R"(\.so|(?i)dll)")}};
+  const std::string log = "a.h: No such file\nb.so: No such file\nC.DLL: No such file\nd.so: NO SUCH FILE\n";
+  EXPECT_THAT(lines_found(query, log, log.size()), ElementsAre(2, 3));
+  EXPECT_EQ(lines_tried, 2);
 }
 
 }  // namespace

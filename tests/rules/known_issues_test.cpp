@@ -2,8 +2,7 @@
 
 #include <nlohmann/json.hpp>
 #include "checks/all_checks.hpp"
-#include "logs/required_words.hpp"
-#include "logs/word_finder.hpp"
+#include "logs/prefilter.hpp"
 #include "rules/examples.hpp"
 #include "rules/log_cases.hpp"
 #include "rules/rule_file.hpp"
@@ -100,11 +99,10 @@ TEST(KnownIssues, NoPatternHasToSeeEveryLine) {
       append_all(patterns, match.without);
     }
   }
-  const WordFinder finder;
-  for (const Pattern& pattern : patterns) {
-    const Strings required = required_words(pattern.source(), [&](std::string_view word) { return finder.cost(word); });
-    EXPECT_FALSE(required.empty()) << pattern.source();
-  }
+  RequiredTextReader reader;
+  Prefilter prefilter("");
+  for (const Pattern& pattern : patterns)
+    EXPECT_TRUE(prefilter.add(reader.read(pattern.source()), 0)) << pattern.source();
 }
 
 using KnownIssuesFile = Sandbox;
