@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -14,15 +16,15 @@ namespace mkldoctor {
 /// A member that is absent reads as empty.
 class JsonCursor {
  public:
-  JsonCursor(const nlohmann::json* value, std::string owner, std::string path = "")
-      : value_(value), owner_(std::move(owner)), path_(std::move(path)) {}
+  JsonCursor(const nlohmann::json* value, std::string owner)
+      : value_(value), nearest_(value), owner_(std::make_shared<Owner>(Owner{value, std::move(owner)})) {}
 
   /// Throws Error.
   [[noreturn]] void fail(const std::string& problem) const;
 
   explicit operator bool() const { return value_ != nullptr; }
-  [[nodiscard]] JsonCursor operator[](const std::string& key) const;
-  [[nodiscard]] JsonCursor required(const std::string& key) const;
+  [[nodiscard]] JsonCursor operator[](std::string_view key) const;
+  [[nodiscard]] JsonCursor required(std::string_view key) const;
   void allow_only(const Strings& keys) const;
   /// The same value, with places counted from it and called `owner`.
   [[nodiscard]] JsonCursor called(std::string owner) const { return {value_, std::move(owner)}; }
@@ -39,9 +41,16 @@ class JsonCursor {
   [[nodiscard]] std::vector<std::pair<std::string, JsonCursor>> members() const;
 
  private:
+  struct Owner {
+    const nlohmann::json* value;
+    std::string name;
+  };
+
+  [[nodiscard]] JsonCursor inner(const nlohmann::json* value) const;
+
   const nlohmann::json* value_;
-  std::string owner_;
-  std::string path_;
+  const nlohmann::json* nearest_;  ///< The value, or what lacks it. Its path is worked out only for a complaint
+  std::shared_ptr<const Owner> owner_;
 };
 
 }  // namespace mkldoctor

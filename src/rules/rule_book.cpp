@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <list>
+
 #include "rules/rule_file.hpp"
 #include "rules/suggestion.hpp"
 #include "util/embedded_data.hpp"
@@ -39,11 +41,11 @@ const Rule* RuleBook::find(std::string_view id) const {
 }
 
 RuleBook load_rules(const Strings& user_files, bool with_examples) {
-  std::vector<RuleFile> files = {{.name = "known_issues.json",
-                                  .text = std::string(embedded_data().at("known_issues.json")),
-                                  .built_in = !with_examples}};
+  std::vector<RuleFile> files = {
+      {.name = "known_issues.json", .text = embedded_data().at("known_issues.json"), .built_in = !with_examples}};
+  std::list<std::string> texts;
   for (const std::string& path : user_files)
-    files.push_back({.name = path, .text = read_user_text(path, "rule file", 4)});
+    files.push_back({.name = path, .text = texts.emplace_back(read_user_text(path, "rule file", 4))});
   return read_rule_files(files);
 }
 

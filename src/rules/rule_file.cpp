@@ -18,10 +18,11 @@
 namespace mkldoctor {
 namespace {
 
-const Strings keys_of_every_match = {"when",    "unless",   "severity", "subject",
-                                     "message", "evidence", "remedies", "last_resort"};
-const Strings keys_of_log_match = {"log",     "near",     "not_near",     "lines", "with",
-                                   "without", "at_least", "other_causes", "settle"};
+const std::string keys_of_every_match = "when unless severity subject message evidence remedies last_resort ";
+const Strings keys_of_observation_match = words(keys_of_every_match + "observation");
+const Strings keys_of_log_match =
+    words(keys_of_every_match + "log near not_near lines with without at_least other_causes settle");
+const Strings keys_of_remedy = words("when unless text command action arguments");
 constexpr size_t most_near_lines = 200;
 
 /// Without the marks of a paste from a mail, a chat or a terminal.
@@ -186,9 +187,10 @@ class RuleFileReader {
   }
 
   [[nodiscard]] Pattern pattern(const JsonCursor& place, Pattern::Extent extent = Pattern::Extent::anywhere) const {
-    const std::string source = with_terms(place, book_);
-    if (source.empty() && extent == Pattern::Extent::anywhere) place.fail("the pattern is empty");
-    const Pattern& result = patterns_.try_emplace({source, extent}, source, extent).first->second;
+    const std::pair key(extent, place.text());
+    if (const auto known = patterns_.find(key); known != patterns_.end()) return known->second;
+    if (key.second.empty() && extent == Pattern::Extent::anywhere) place.fail("the pattern is empty");
+    const Pattern& result = patterns_.try_emplace(key, with_terms(place, book_), extent).first->second;
     if (!file_.built_in && !result.fault().empty()) place.fail(result.fault());
     return result;
   }
@@ -235,7 +237,7 @@ class RuleFileReader {
     std::vector<RemedyRule> result;
     for (const JsonCursor& written : list.items()) {
       const JsonCursor item = written.is_text() ? named_remedy(written) : written;
-      item.allow_only({"when", "unless", "text", "command", "action", "arguments"});
+      item.allow_only(keys_of_remedy);
       Remedy remedy{template_text(item.required("text")), template_text(item["command"]), lower(item["action"].text())};
       for (const auto& [name, value] : item["arguments"].members()) {
         for (const JsonCursor& piece : value.one_or_more()) {
@@ -263,9 +265,7 @@ class RuleFileReader {
   }
 
   RuleMatch match(const JsonCursor& place, const Rule& rule) {
-    Strings keys = keys_of_every_match;
-    append_all(keys, place["observation"] ? Strings{"observation"} : keys_of_log_match);
-    place.allow_only(keys);
+    place.allow_only(place["observation"] ? keys_of_observation_match : keys_of_log_match);
     if (!place["log"] && !place["observation"]) place.fail(R"(a match needs "log" or "observation")");
 
     RuleMatch match{.number = rule.matches.size() + 1};
@@ -290,7 +290,7 @@ class RuleFileReader {
   nlohmann::json json_;
   RuleBook& book_;
   NamedRemedies& named_remedies_;
-  mutable std::map<std::pair<std::string, Pattern::Extent>, Pattern> patterns_;  ///< So that equal ones compile once
+  mutable std::map<std::pair<Pattern::Extent, std::string>, Pattern> patterns_;  ///< So that equal ones compile once
   std::optional<KnownFields> known_fields_;  ///< Of the match or the rule that is being read
 };
 

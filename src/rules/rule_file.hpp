@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "rules/rule_book.hpp"
@@ -11,7 +12,7 @@ inline const Strings fields_of_every_log_match = {"os", "arch", "package_manager
 
 struct RuleFile {
   std::string name;
-  std::string text;
+  std::string_view text;
   bool built_in = false;  ///< The tests vouch for it, which spares every start its checks and its examples
 };
 

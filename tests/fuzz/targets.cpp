@@ -75,7 +75,7 @@ void log(std::string_view bytes) {
 void rule_file(std::string_view bytes) {
   std::optional<RuleBook> rules;
   try {
-    rules = read_rule_files({{"rules.json", std::string(bytes)}});
+    rules = read_rule_files({{"rules.json", bytes}});
   } catch (const Error&) {
     return;
   }
