@@ -11,9 +11,15 @@ set_target_properties(
 set_target_properties(PkgConfig::PCRE2 PROPERTIES INTERFACE_LINK_LIBRARIES ${static}/libpcre2-8.a)
 target_link_options(mkldoctor PRIVATE LINKER:--gc-sections,--exclude-libs,ALL)
 
+# The linker drops libcurl, since this file defines all that is used of it.
+target_sources(mkldoctor PRIVATE src/system/linux/lazy_libcurl.c)
+target_include_directories(mkldoctor SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
+target_link_libraries(mkldoctor PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(mkldoctor PRIVATE LINKER:--as-needed)
+
 # Nearly all of the time is spent in a few directories. The rest is compiled for size.
 target_compile_options(mkldoctor_core PRIVATE -ffunction-sections -fdata-sections $<$<CONFIG:Release>:-Os>)
-foreach(directory IN ITEMS logs mkl util vfs)
+foreach(directory IN ITEMS loader logs mkl process rules system_posix util vfs)
   set_source_files_properties(${CMAKE_BINARY_DIR}/CMakeFiles/mkldoctor_core.dir/Unity/unity_${directory}_cxx.cxx
                               PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 endforeach()

@@ -12,6 +12,8 @@ from stand_ins import stand_in, unused_prefix
 OLDEST_GLIBC = (2, 17)
 GLIBC_LIBRARY = re.compile(r"(ld-linux.*|lib(c|m|dl|rt|pthread|resolv|util))\.so\.\d+")
 
+OPENED_AT_NEED = ["libcurl.so.4"]
+
 
 class PackagingError(Exception):
     """Something that the user must put right."""
@@ -40,7 +42,8 @@ def copy_needed_libraries(program: Path, toolchain: Path, directory: Path) -> li
     directory.mkdir()
     files = [program]
     for file in files:
-        for name in run(toolchain / "bin/patchelf", "--print-needed", file).split():
+        needed = run(toolchain / "bin/patchelf", "--print-needed", file).split()
+        for name in [*needed, *(OPENED_AT_NEED if file == program else [])]:
             if GLIBC_LIBRARY.fullmatch(name) or (directory / name).exists():
                 continue
             if file.name.startswith("libcurl.") and (prefix := unused_prefix(name)):

@@ -1,3 +1,14 @@
 #include "cli/app.hpp"
 
-int main(int argc, char** argv) { return mkldoctor::run_command_line(argc, argv); }
+#if __has_include(<gnu/libc-version.h>)
+#include <malloc.h>
+#endif
+
+int main(int argc, char** argv) {
+#ifdef M_TOP_PAD
+  // glibc grows a thread's heap a page at a time, and each time holds up the other threads.
+  mallopt(M_TOP_PAD, 4 << 20);
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);  // Which glibc would have raised by itself
+#endif
+  return mkldoctor::run_command_line(argc, argv);
+}
