@@ -33,6 +33,8 @@ BinaryFile read_binary(const std::shared_ptr<const FileContents>& contents) {
   try {
     std::vector<SharedBinary> slices;
     for (Binary& slice : read_slices(contents)) slices.push_back(std::make_shared<Binary>(std::move(slice)));
+    // The system maps far more than was read, and most files are never looked at again.
+    contents->release_memory();
     return slices;
   } catch (const BadFile& bad) {
     return std::unexpected(bad.defect);

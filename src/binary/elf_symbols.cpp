@@ -1,6 +1,7 @@
 #include "binary/elf_symbols.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 namespace mkldoctor::elf {
 namespace {
@@ -83,11 +84,15 @@ class ElfSymbols : public SymbolTable {
 
   [[nodiscard]] std::vector<Import> imports() const override {
     constexpr int weak_binding = 2;
+    std::call_once(imports_found_, [&] {
+      for (std::uint32_t symbol = 1; symbol < count_; ++symbol) {
+        if (is_undefined(symbol) && binding(symbol) != 0) imports_.push_back(symbol);
+      }
+    });
     std::vector<Import> result;
-    for (std::uint64_t symbol = 1; symbol < count_; ++symbol) {
-      if (!is_undefined(symbol) || binding(symbol) == 0) continue;
+    result.reserve(imports_.size());
+    for (const std::uint64_t symbol : imports_)
       result.push_back({name_of(symbol), version_of(symbol), binding(symbol) == weak_binding});
-    }
     return result;
   }
 
@@ -154,12 +159,19 @@ class ElfSymbols : public SymbolTable {
   }
 
   [[nodiscard]] bool has_overlong_chain() const {
-    std::uint64_t length = 0;
     if (gnu_.bucket_count != 0) {
-      for (std::uint64_t symbol = gnu_.first_symbol; symbol < count_ && length < longest_chain; ++symbol)
-        length = gnu_.ends_chain(symbol) ? 0 : length + 1;
-      return length == longest_chain;
+      // Such a chain passes one of these places, so the rest of the table is not read.
+      for (std::uint64_t place = gnu_.first_symbol; place < count_; place += longest_chain) {
+        std::uint64_t first = place;
+        while (first > gnu_.first_symbol && !gnu_.ends_chain(first - 1)) --first;
+        std::uint64_t last = first;
+        while (last < count_ && !gnu_.ends_chain(last)) {
+          if (++last - first == longest_chain) return true;
+        }
+      }
+      return false;
     }
+    std::uint64_t length = 0;
     // No symbol is in two chains, so more links than symbols mean a loop.
     const std::uint64_t bucket_count = std::min<std::uint64_t>(system_v_.u32(0), system_v_.size() / 4);
     for (std::uint64_t bucket = 0, total = 0; bucket < bucket_count; ++bucket, length = 0) {
@@ -234,6 +246,8 @@ class ElfSymbols : public SymbolTable {
   GnuHashTable gnu_;
   std::uint64_t entry_size_;
   std::uint64_t count_;
+  mutable std::once_flag imports_found_;
+  mutable std::vector<std::uint32_t> imports_;
 };
 
 }  // namespace

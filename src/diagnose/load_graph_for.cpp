@@ -1,9 +1,11 @@
 #include "diagnose/load_graph_for.hpp"
 
 #include "process/build_process.hpp"
+#include "process/read_ahead.hpp"
 #include "python/environment.hpp"
 #include "snapshot/classify_inputs.hpp"
 #include "util/path.hpp"
+#include "vfs/views.hpp"
 
 namespace mkldoctor {
 namespace {
@@ -41,10 +43,12 @@ void tidy_paths(LoadGraph& graph, const FileSystem& files) {
 
 LoadGraph load_graph_for(const DiagnosisInput& input) {
   const Request& request = input.request;
-  TargetCaches caches(input.target, *input.files);
+  const SharedFileSystem cached = caching_file_system(*input.files);
+  TargetCaches caches(input.target, *cached);
   if (!request.loaded_by.empty()) require_loadable(request.loaded_by, caches);
   const bool is_python = !request.imports.empty() || is_python_script(request.paths.front(), caches.files);
   for (const std::string& file : is_python ? Strings() : request.paths) require_loadable(file, caches);
+  const ReadAhead ahead(is_python ? Strings() : request.paths, caches);
   const ProcessSpec spec = request.loaded_by.empty() && !is_python ? spec_for_binary(request.paths.front(), caches)
                                                                    : classify_inputs(request, caches).specs.front();
   LoadGraph graph = load_process(spec, *loader_for(spec, caches), caches).graph;

@@ -29,13 +29,14 @@ Package pip_package(std::string_view directory) {
   return {.manager = "pip", .name = replace_all(lower(pieces.front()), "_", "-"), .version = pieces.back()};
 }
 
-bool is_likely_owner(const Package& package, const std::string& real_path) {
-  const std::string stem = parse_library_name(real_path).stem;
+bool is_likely_owner(const Package& package, const std::string& real_path, const std::string& stem) {
   const std::string name = replace_all(package.name, "-", "_");
   const std::string bare = name.substr(name.starts_with("lib") ? 3 : 0);
   return stem.starts_with(bare) || bare.contains(stem) || (stem.contains("omp") && name.contains("openmp")) ||
-         (stem.contains("dnn") && name.contains("dnn")) || real_path.contains("-packages/" + name) ||
-         (name.starts_with("py") && real_path.contains("-packages/" + name.substr(2) + "/"));
+         (stem.contains("dnn") && name.contains("dnn")) ||
+         (real_path.contains("-packages/") &&
+          (real_path.contains("-packages/" + name) ||
+           (name.starts_with("py") && real_path.contains("-packages/" + name.substr(2) + "/"))));
 }
 
 }  // namespace
@@ -100,8 +101,9 @@ bool Packages::lists(const Record& record, const std::string& real_path) const {
 std::optional<Packages::PipClaim> Packages::pip_claim(const std::vector<const Record*>& records,
                                                       const std::string& real_path) const {
   const std::string size = "," + std::to_string(files_.status(real_path).size);
+  const std::string stem = parse_library_name(real_path).stem;
   for (const Record* record : records) {
-    if (record->package.manager != "pip" || !is_likely_owner(record->package, real_path)) continue;
+    if (record->package.manager != "pip" || !is_likely_owner(record->package, real_path, stem)) continue;
     if (read_text(files_, path::join(path::parent(record->list), "INSTALLER")).value_or("conda").starts_with("conda"))
       continue;
     const std::string list = "\n" + read_text(files_, record->list).value_or("") + "\n";
@@ -115,8 +117,9 @@ std::optional<Packages::PipClaim> Packages::pip_claim(const std::vector<const Re
 Package Packages::owner_of(const std::string& real_path) {
   if (const std::scoped_lock lock(mutex_); owners_.contains(real_path)) return owners_[real_path];
   std::vector<const Record*> records = records_above(real_path);
-  std::ranges::stable_partition(records,
-                                [&](const Record* record) { return is_likely_owner(record->package, real_path); });
+  const std::string stem = parse_library_name(real_path).stem;
+  std::ranges::stable_partition(
+      records, [&](const Record* record) { return is_likely_owner(record->package, real_path, stem); });
   const auto owner = std::ranges::find_if(records, [&](const Record* record) { return lists(*record, real_path); });
   Package package = owner == records.end() ? Package() : (*owner)->package;
   if (const auto claim =

@@ -14,9 +14,10 @@ namespace {
 constexpr size_t longest_path = 4096;
 
 /// The length of "$NAME" or "${NAME}" at the start of `text`, or 0.
-size_t token_length(std::string_view text, const std::string& name) {
-  if (text.starts_with("${" + name + "}")) return name.size() + 3;
-  if (!text.starts_with("$" + name)) return 0;
+size_t token_length(std::string_view text, std::string_view name) {
+  if (text.starts_with("${"))
+    return text.substr(2).starts_with(name) && text.substr(2 + name.size()).starts_with('}') ? name.size() + 3 : 0;
+  if (!text.starts_with('$') || !text.substr(1).starts_with(name)) return 0;
   const char next = text.size() > name.size() + 1 ? text[name.size() + 1] : '/';
   return is_name_letter(next) ? 0 : name.size() + 1;
 }

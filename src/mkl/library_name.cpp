@@ -8,14 +8,15 @@
 namespace mkldoctor {
 namespace {
 
-bool is_number(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
-}
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+bool is_hex_digit(char letter) { return is_digit(letter) || (letter >= 'a' && letter <= 'f'); }
+
+bool is_number(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
 
 // auditwheel and delvewheel rename libgomp.so.1 to libgomp-a34b3233.so.1; MinGW writes libgomp-1.dll.
 std::string_view without_hashes(std::string_view stem) {
   for (size_t dash = stem.rfind('-'); dash != std::string_view::npos; dash = stem.rfind('-')) {
-    if (stem.find_first_not_of("0123456789abcdef", dash + 1) != std::string_view::npos) break;
+    if (!std::ranges::all_of(stem.substr(dash + 1), is_hex_digit)) break;
     stem = stem.substr(0, dash);
   }
   return stem;
@@ -25,6 +26,12 @@ std::string_view last_name(std::string_view path) {
   const auto is_slash = [](char letter) { return letter == '/' || letter == '\\'; };
   while (!path.empty() && is_slash(path.back())) path.remove_suffix(1);
   return {std::find_if(path.rbegin(), path.rend(), is_slash).base(), path.end()};
+}
+
+std::string stem_of(std::string_view name) {
+  const std::string_view file = last_name(name);
+  const std::string first_piece = lower(file.substr(0, file.find('.')));
+  return std::string(without_hashes(std::string_view(first_piece).substr(first_piece.starts_with("lib") ? 3 : 0)));
 }
 
 /// From what follows "mkl_" in a file's name.
@@ -44,14 +51,15 @@ std::optional<Part> mkl_part(std::string_view name) {
 }  // namespace
 
 LibraryName parse_library_name(std::string_view name) {
-  const std::string file = lower(last_name(name));
-  std::string_view rest = file;
+  const std::string_view file = last_name(name);
+  const std::string endings = lower(file.substr(std::min(file.find('.'), file.size())));
+  std::string_view rest = endings;
   const auto take_piece = [&] {
     const std::string_view piece = rest.substr(0, rest.find('.'));
     rest.remove_prefix(piece.size());
     return piece;
   };
-  LibraryName parsed{.stem = std::string(without_hashes(take_piece().substr(file.starts_with("lib") ? 3 : 0)))};
+  LibraryName parsed{.stem = stem_of(file)};
   while (!rest.empty()) {
     rest.remove_prefix(1);
     const std::string_view piece = take_piece();
@@ -74,7 +82,7 @@ std::string name_for_linker(std::string_view file) {
 }
 
 Identity identity_by_name(std::string_view name) {
-  const std::string stem = parse_library_name(name).stem;
+  const std::string stem = stem_of(name);
   if (stem == "mklml") return {Product::mklml};
   if (stem == "mklml_intel" || stem == "mklml_gnu") return {.product = Product::mklml, .variant = stem.substr(6)};
   if (stem == "mkldnn" || stem == "dnnl") return {Product::onednn};
@@ -90,11 +98,11 @@ Identity identity_by_name(std::string_view name) {
 bool is_mkl_or_openmp(std::string_view name) {
   constexpr std::array intel_runtimes{"imf",      "svml",   "intlc", "irng",        "irc", "ifcore",
                                       "ifcoremt", "ifport", "mmd",   "svml_dispmd", "sycl"};
-  return identity_by_name(name).product != Product::none || contains(intel_runtimes, parse_library_name(name).stem);
+  return identity_by_name(name).product != Product::none || contains(intel_runtimes, stem_of(name));
 }
 
 bool is_generic_blas(std::string_view name) {
-  return contains(std::array{"blas", "cblas", "lapack", "lapacke"}, parse_library_name(name).stem);
+  return contains(std::array{"blas", "cblas", "lapack", "lapacke"}, stem_of(name));
 }
 
 bool is_behind_mkl_rt(const Identity& identity) {

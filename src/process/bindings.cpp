@@ -17,19 +17,14 @@ bool is_mkl_symbol(std::string_view name) {
 }
 
 bool is_watched(std::string_view name) {
-  return is_openmp_symbol(name) || is_mkl_symbol(name) || starts_with_any(name, {"dnnl_", "mkldnn_", "iJIT_"});
+  return is_mkl_symbol(name) || is_openmp_symbol(name) || starts_with_any(name, {"dnnl_", "mkldnn_", "iJIT_"});
 }
 
 /// Those that checks want to see even when they bind.
 bool always_record(std::string_view name) {
-  constexpr std::array telling{"omp_get_thread_num",
-                               "omp_get_num_threads",
-                               "mkl_serv_cpu_detect",
-                               "mkl_blas_dgemm",
-                               "zdotc_",
-                               "zdotu_",
-                               "cdotc_",
-                               "cdotu_"};
+  static constexpr auto telling =
+      std::to_array<std::string_view>({"omp_get_thread_num", "omp_get_num_threads", "mkl_serv_cpu_detect",
+                                       "mkl_blas_dgemm", "zdotc_", "zdotu_", "cdotc_", "cdotu_"});
   return is_fork_symbol(name) || contains(telling, name);
 }
 
@@ -68,7 +63,9 @@ class Binder {
     };
     // MKL's layers take tens of thousands of names from one another, and it only matters that each is somewhere.
     const bool telling = always_record(import.name);
-    if (!telling && std::ranges::any_of(our_scope_, defines_it)) return;
+    if (const auto ours = telling ? our_scope_.end() : std::ranges::find_if(our_scope_, defines_it);
+        ours != our_scope_.end())
+      return std::iter_swap(our_scope_.begin(), ours);  // It is the likeliest to have the next one too
     const auto provider = std::ranges::find_if(scope_, defines_it);
     if (provider != scope_.end()) {
       if (telling) bindings_.push_back({user, std::string(import.name), *provider});

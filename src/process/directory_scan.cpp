@@ -36,12 +36,13 @@ bool holds(const Entries& entries, std::initializer_list<std::string_view> names
   return std::ranges::any_of(entries, [&](const DirectoryEntry& entry) { return contains(names, entry.name); });
 }
 
-/// Version control, caches, compiler checks, manuals and debugging information: nothing runs from these.
+/// Version control, caches, compiler checks, manuals, system data and debugging information: nothing runs from these.
 bool is_inert(const std::string& directory) {
   static const Strings names =
       words(".git .hg .svn .cache __pycache__ __MACOSX CMakeFiles conda-meta .build-id lost+found");
   return contains(names, path::file_name(directory)) ||
-         ends_with_any(directory, {".dSYM", ".dist-info", "/share/doc", "/share/man", "/share/Trash", "/lib/debug"});
+         ends_with_any(directory, {".dSYM", ".dist-info", "/share/doc", "/share/man", "/share/terminfo",
+                                   "/share/zoneinfo", "/share/locale", "/share/Trash", "/lib/debug"});
 }
 
 bool is_conda_cache(const std::string& directory, const Entries& entries) {
@@ -145,6 +146,7 @@ class Scanner {
   void meet_directory(const Directory& directory, bool is_link) {
     if (options_.kind == ScanKind::top_level || is_inert(directory.path)) return;
     if (options_.kind == ScanKind::package && ends_with_any(directory.path, {"/include", "/test", "/tests"})) return;
+    if (directory.path.ends_with("/include") && contains(scan_.prefixes, path::parent(directory.path))) return;
     for (const char* kernels_own : {"/proc", "/sys", "/dev"}) {
       const std::string root = options_.sysroot + kernels_own;
       if (path::is_within(directory.path, root) && !path::is_within(real_top_, root)) return;

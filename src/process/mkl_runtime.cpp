@@ -173,7 +173,9 @@ void open_mklml_named_in_strings(Loader& loader, const FileSystem& files, bool i
     const Module& module = graph.modules[index];
     const bool asked_about =
         module.load_reason == LoadReason::plug_in || (module.load_reason == LoadReason::program && !in_python);
-    if (!asked_about || !module.is_loaded() || std::ranges::none_of(module.binary->symbols->imports(), opens_libraries))
+    // oneDNN links MKLML when it uses it.
+    if (!asked_about || !module.is_loaded() || module.identity.product == Product::onednn ||
+        std::ranges::none_of(module.binary->symbols->imports(), opens_libraries))
       continue;
     const auto contents = files.open(module.path);
     if (!contents || !find_in_chunks(**contents, needle, [](size_t) { return true; })) continue;

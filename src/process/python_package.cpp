@@ -90,6 +90,7 @@ bool lacks_a_library(const LoadGraph& graph, const DlopenCall& opening) {
 std::optional<std::string> python_package_of(const std::string& file, const FileSystem& files) {
   if (const size_t site = file.rfind("-packages/"); site != std::string::npos)
     return file.substr(0, file.find('/', site + 10));
+  if (file.contains("/lib-dynload/")) return std::nullopt;  // Python's own
   // An unpacked wheel, or the directory of pip install --target.
   constexpr int deepest = 5;
   std::string package = file;

@@ -7,8 +7,9 @@
 namespace mkldoctor {
 namespace {
 
-/// Answers by path. One is kept only once it has been asked for twice, since a scan asks about most paths once.
-template <typename Answer>
+enum class Keep { at_once, when_asked_again };
+
+template <typename Answer, Keep keep>
 class Answers {
  public:
   template <typename Ask>
@@ -20,7 +21,7 @@ class Answers {
     if (const std::optional<Answer>& known = entry->second) return *known;
     lock.unlock();
     Answer answer = ask();
-    if (!is_new) {
+    if (keep == Keep::at_once || !is_new) {
       lock.lock();
       by_path_[path] = answer;
     }
@@ -55,9 +56,10 @@ class CachingFileSystem : public FileSystem {
 
  private:
   const FileSystem& base_;
-  mutable Answers<FileStatus> statuses_;
-  mutable Answers<std::string> real_paths_;
-  mutable Answers<Result<std::vector<DirectoryEntry>>> listings_;
+  mutable Answers<FileStatus, Keep::at_once> statuses_;
+  mutable Answers<std::string, Keep::at_once> real_paths_;
+  /// A scan lists most directories once, and listings are large.
+  mutable Answers<Result<std::vector<DirectoryEntry>>, Keep::when_asked_again> listings_;
 };
 
 }  // namespace

@@ -23,6 +23,7 @@ void check_bad_candidates(const ProcessCheckContext& context) {
     const Module& module = context.modules[index];
     const auto nearby_copies = context.process.nearby_copies.find(index);
     for (const Candidate& candidate : module.candidates) {
+      if (candidate.verdict == Verdict::absent) continue;
       Fields fields = {{"name", path::file_name(candidate.path)},
                        {"path", path::normal(candidate.path)},
                        {"detail", candidate.detail},

@@ -6,7 +6,9 @@
 #include <dirent.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
+#include <climits>
 #include <cstring>
 #include <filesystem>
 
@@ -41,23 +43,25 @@ FileKind kind_of(mode_t mode) {
 }
 
 // Files under /proc and /sys state no true size and cannot be mapped.
-Result<std::shared_ptr<const FileContents>> read_small_file(int descriptor) {
+Result<std::shared_ptr<const FileContents>> read_small_file(int descriptor, size_t stated_size) {
   constexpr size_t limit = size_t{64} << 20;
   std::string bytes;
-  std::string block(size_t{1} << 14, '\0');
+  size_t filled = 0;
   while (true) {
-    if (bytes.size() > limit) return std::unexpected("it states no size, and is longer than the limit of 64 MB");
-    const ssize_t count = read(descriptor, block.data(), block.size());
+    if (filled > limit) return std::unexpected("it states no size, and is longer than the limit of 64 MB");
+    if (filled == bytes.size()) bytes.resize(std::max(stated_size + 1, (2 * filled) + 4096));
+    const ssize_t count = read(descriptor, &bytes[filled], bytes.size() - filled);
     if (count < 0) return std::unexpected(std::strerror(errno));
     if (count == 0) break;
-    bytes.append(block, 0, static_cast<size_t>(count));
+    filled += static_cast<size_t>(count);
   }
+  bytes.resize(filled);
   return std::make_shared<FileInMemory>(std::move(bytes));
 }
 
 Result<std::shared_ptr<const FileContents>> contents_of(int descriptor, size_t size) {
   constexpr size_t worth_mapping = size_t{1} << 16;
-  if (size <= worth_mapping) return read_small_file(descriptor);
+  if (size <= worth_mapping) return read_small_file(descriptor, size);
   void* address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
   // Running out of memory is no fault of the file.
   if (address == MAP_FAILED && errno == ENOMEM) throw std::bad_alloc();
@@ -65,10 +69,10 @@ Result<std::shared_ptr<const FileContents>> contents_of(int descriptor, size_t s
   return std::make_shared<MappedFile>(address, size);
 }
 
-std::string resolved(const std::string& path) {
+std::optional<std::string> canonical(const std::string& path) {
   std::error_code unresolved;
   const auto real = std::filesystem::canonical(path, unresolved);
-  return unresolved ? path::normal(path) : real.string();
+  return unresolved ? std::nullopt : std::optional(real.string());
 }
 
 class HostFileSystem : public FileSystem {
@@ -94,15 +98,8 @@ class HostFileSystem : public FileSystem {
   }
 
   [[nodiscard]] std::string real_path(const std::string& path) const override {
-    // Resolving a path takes a system call for each of its names, and most paths share all but the last.
-    const std::string name = path::file_name(path);
-    char ignored = 0;
-    const bool is_no_link = readlink(path.c_str(), &ignored, 1) < 0 && errno == EINVAL;
-    if (!is_no_link || name.empty() || name == "." || name == ".." || path.ends_with('/')) return resolved(path);
-    const std::scoped_lock lock(mutex_);
-    const auto [directory, is_new] = real_directories_.try_emplace(path::parent(path));
-    if (is_new) directory->second = resolved(directory->first);
-    return path::join(directory->second, name);
+    std::optional<std::string> real = resolve(path);
+    return real ? std::move(*real) : path::normal(path);
   }
 
   [[nodiscard]] Result<std::vector<DirectoryEntry>> try_list(const std::string& directory) const override {
@@ -145,6 +142,28 @@ class HostFileSystem : public FileSystem {
   }
 
  private:
+  /// Resolving a whole path takes a system call for each of its names, and most paths share all but the last.
+  [[nodiscard]] std::optional<std::string> resolve(std::string path) const {
+    constexpr int most_links = 40;
+    std::array<char, PATH_MAX> target{};
+    for (int links = 0; links <= most_links; ++links) {
+      const std::string name = path::file_name(path);
+      if (name.empty() || name == "." || name == ".." || path.ends_with('/')) return canonical(path);
+      const ssize_t size = readlink(path.c_str(), target.data(), target.size());
+      if (size < 0 && errno != EINVAL) break;
+      if (size < 0) return path::join(real_directory(path::parent(path)), name);
+      path = path::join(path::parent(path), {target.data(), static_cast<size_t>(size)});
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::string real_directory(const std::string& directory) const {
+    const std::scoped_lock lock(mutex_);
+    const auto [known, is_new] = real_directories_.try_emplace(directory);
+    if (is_new) known->second = canonical(directory).value_or(path::normal(directory));
+    return known->second;
+  }
+
   mutable std::mutex mutex_;
   mutable std::unordered_map<std::string, std::string> real_directories_;
 };
