@@ -24,6 +24,7 @@ if(WIN32)
   enable_language(RC)
 endif()
 
+set(THREADS_PREFER_PTHREAD_FLAG ON) # or a second configure changes the flags, and all is compiled again
 find_package(CLI11 2.4 REQUIRED)
 find_package(fmt 10 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
