@@ -11,8 +11,9 @@ set_target_properties(
 set_target_properties(PkgConfig::PCRE2 PROPERTIES INTERFACE_LINK_LIBRARIES ${static}/libpcre2-8.a)
 target_link_options(mkldoctor PRIVATE LINKER:--gc-sections,--exclude-libs,ALL)
 
-# The linker drops libcurl, since this file defines all that is used of it.
-target_sources(mkldoctor PRIVATE src/system/linux/lazy_libcurl.c)
+# The linker drops libcurl and libcrypto, since these files define all that is used of them.
+target_sources(mkldoctor PRIVATE src/system/linux/lazy_libcrypto.c src/system/linux/lazy_libcurl.c)
+set_target_properties(mkldoctor PROPERTIES C_VISIBILITY_PRESET hidden) # or libssl would call them
 target_include_directories(mkldoctor SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
 target_link_libraries(mkldoctor PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(mkldoctor PRIVATE LINKER:--as-needed)

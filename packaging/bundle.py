@@ -12,7 +12,7 @@ from stand_ins import stand_in, unused_prefix
 OLDEST_GLIBC = (2, 17)
 GLIBC_LIBRARY = re.compile(r"(ld-linux.*|lib(c|m|dl|rt|pthread|resolv|util))\.so\.\d+")
 
-OPENED_AT_NEED = ["libcurl.so.4"]
+OPENED_AT_NEED = ["libcrypto.so.3", "libcurl.so.4"]
 
 
 class PackagingError(Exception):

@@ -6,6 +6,7 @@
 
 #include <cstdlib>
 #include <exception>
+#include <ranges>
 #include "cli/generate.hpp"
 #include "cli/options.hpp"
 #include "cli/project_settings.hpp"
@@ -35,7 +36,7 @@ constexpr const char* out_of_memory = "mkldoctor: out of memory; allow it more, 
   std::abort();
 }
 
-Actions define_commands(CLI::App& app, const Strings& users_command) {
+Actions define_commands(CLI::App& app, const std::string& first_argument, const Strings& users_command) {
   app.set_help_flag("-h,--help", "Show this help");
   app.set_version_flag("--version", "mkldoctor " MKLDOCTOR_VERSION, "Show the version");
   app.formatter_fn([](const CLI::App* command, const std::string& /*name*/, CLI::AppFormatMode /*mode*/) {
@@ -46,21 +47,25 @@ Actions define_commands(CLI::App& app, const Strings& users_command) {
                      {"mkldoctor check", "Is anything wrong in this shell, or with the project in this directory?"},
                      {"mkldoctor check ./train --log error.txt", "Why does this program fail?"},
                      {"mkldoctor fix --help", "A command's own options and examples"}});
+  const std::vector<std::pair<std::string, std::function<Action(CLI::App&)>>> commands = {
+      {"run", [&](CLI::App& command) { return define_run(command, users_command); }},
+      {"check", define_check},
+      {"fix", [&](CLI::App& command) { return define_fix(command, users_command); }},
+      {"selftest", define_selftest},
+      {"tree", define_tree},
+      {"list", define_list},
+      {"explain", define_explain},
+      {"link-line", define_link_line},
+      {"generate", define_generate}};
+  // Defining options takes time, and only the help and `generate` describe more than one command.
+  const bool needs_all = first_argument == "generate" || !contains(std::views::keys(commands), first_argument);
   Actions actions;
-  const auto add = [&](const char* name, const std::function<Action(CLI::App&)>& define) {
+  for (const auto& [name, define] : commands) {
+    if (!needs_all && name != first_argument) continue;
     CLI::App& command = *app.add_subcommand(name)->ignore_case();
     actions[name] = define(command);
     add_settings_options(command);
-  };
-  add("run", [&](CLI::App& command) { return define_run(command, users_command); });
-  add("check", define_check);
-  add("fix", [&](CLI::App& command) { return define_fix(command, users_command); });
-  add("selftest", define_selftest);
-  add("tree", define_tree);
-  add("list", define_list);
-  add("explain", define_explain);
-  add("link-line", define_link_line);
-  add("generate", define_generate);
+  }
   return actions;
 }
 
@@ -120,9 +125,10 @@ int run_command_line(int argc, char** argv) {
   CLI::App app("Diagnose and repair Intel MKL, MKLML, oneDNN and OpenMP installs", "mkldoctor");
   argv = app.ensure_utf8(argv);
   Strings arguments(argv + std::min(argc, 1), argv + argc);
-  if (!arguments.empty() && lower(arguments.front()) == "run") could_not_work = static_cast<int>(Outcome::run_failed);
+  const std::string first_argument = arguments.empty() ? "" : lower(arguments.front());
+  if (first_argument == "run") could_not_work = static_cast<int>(Outcome::run_failed);
   const Strings users_command = take_users_command(arguments);
-  const Actions actions = define_commands(app, users_command);
+  const Actions actions = define_commands(app, first_argument, users_command);
   Settings settings;
   // Freeing a large JSON value allocates, so running out of memory can happen where nothing can catch it.
   std::set_terminate(leave_if_out_of_memory);

@@ -135,7 +135,6 @@ void open_mkl_kernels(Loader& loader, const Target& target) {
   const auto index = real_core(loader.graph());
   if (!index || loader.graph().arch != Arch::x86_64) return;
   Opener core(loader, *index);
-  const bool needs_vector_math = any_caller_imports(loader.graph(), is_vector_math);
   const DlopenMode visibility = core.year() >= 2023 ? DlopenMode::local : DlopenMode::global;
   auto& modules = loader.graph().modules;
   for (const std::string family : {"", "vml_"}) {
@@ -145,7 +144,8 @@ void open_mkl_kernels(Loader& loader, const Target& target) {
       tried.push_back(core.open_part(family + (compatible ? "cmpt" : set), visibility));
       if (modules[tried.back()].is_loaded()) break;
     }
-    const bool can_run = modules[tried.back()].is_loaded() || (!family.empty() && !needs_vector_math);
+    const bool can_run =
+        modules[tried.back()].is_loaded() || (!family.empty() && !any_caller_imports(loader.graph(), is_vector_math));
     for (const ModuleIndex kernel : tried) modules[kernel].optional = can_run;
   }
 }
