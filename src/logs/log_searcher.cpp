@@ -85,11 +85,10 @@ void LogSearcher::search_to(size_t end) {
     choose_again_at_ = 8 * (searched_to_ + step);
   }
   bool seeks_in_vain = false;
-  prefilter_->find(window_.text(), searched_to_ - base, end - base, [&](size_t at, Prefilter::Trigger& trigger) {
-    if (trigger.owner == cmake_header) return try_cmake_message(base + at);
-    seeks_in_vain = seeks_in_vain || searches_[trigger.owner].is_over;
-    try_line(searches_[trigger.owner], base + at, &trigger);
-  });
+  for (const auto [at, owner] : prefilter_->find(window_.text(), searched_to_ - base, end - base)) {
+    seeks_in_vain = seeks_in_vain || (owner != cmake_header && searches_[owner].is_over);
+    owner == cmake_header ? try_cmake_message(base + at) : try_line(searches_[owner], base + at);
+  }
   if (seeks_in_vain)
     prefilter_->remove_if([&](size_t owner) { return owner != cmake_header && searches_[owner].is_over; });
 
@@ -131,7 +130,6 @@ std::vector<std::vector<LogHit>> LogSearcher::search_again(std::string_view text
   searched_to_ = messages_read_to_ = lines_tried_to_ = 0;
   choose_again_at_ = SIZE_MAX;
   current_span_ = {};
-  prefilter_->forget_judged();
   search_to(window_.end());
   std::vector<std::vector<LogHit>> found;
   found.reserve(searches_.size());
@@ -140,8 +138,8 @@ std::vector<std::vector<LogHit>> LogSearcher::search_again(std::string_view text
   return found;
 }
 
-void LogSearcher::try_line(Search& search, size_t offset, Prefilter::Trigger* trigger) {
-  if (search.is_over || offset < search.tried_to || (trigger != nullptr && offset < trigger->judged_to)) return;
+void LogSearcher::try_line(Search& search, size_t offset) {
+  if (search.is_over || offset < search.tried_to) return;
   // Near the edge of a part of a long line, a match may reach past it, so there the line is looked at again.
   const auto settled_end = [&] {
     const bool is_cut = current_span_.end - current_span_.begin >= LogWindow::reach;
@@ -149,18 +147,10 @@ void LogSearcher::try_line(Search& search, size_t offset, Prefilter::Trigger* tr
   };
   if (offset < current_span_.begin || offset >= settled_end() || current_span_.begin < window_.begin()) {
     current_span_ = window_.span_at(offset);
-    const std::string_view line = window_.text_of(current_span_);
-    current_pairs_ = is_printable_ascii(line) ? std::optional(letter_pairs(line)) : std::nullopt;
-    current_text_.reset();
+    current_text_ = clean_line(window_.text_of(current_span_));
   }
-  // Cleaning only takes from the ends of a printable line, so what that lacks now it will lack then.
-  if (trigger != nullptr && current_pairs_) {
-    trigger->judged_to = settled_end();
-    if (!trigger->is_confirmed_by(window_.text_of(current_span_), *current_pairs_)) return;
-  }
-  if (!current_text_) current_text_ = clean_line(window_.text_of(current_span_));
   search.tried_to = settled_end();
-  try_text(search, trim(*current_text_), current_span_);
+  try_text(search, trim(current_text_), current_span_);
 }
 
 void LogSearcher::try_cmake_message(size_t offset) {
@@ -170,8 +160,8 @@ void LogSearcher::try_cmake_message(size_t offset) {
   messages_read_to_ = message ? message->end : header.end;
   if (!message) return;
   std::set<size_t> owners(wordless_.begin(), wordless_.end());
-  prefilter_->find(message->text, 0, message->text.size(),
-                   [&](size_t, const Prefilter::Trigger& trigger) { owners.insert(trigger.owner); });
+  for (const Prefilter::Place& place : prefilter_->find(message->text, 0, message->text.size()))
+    owners.insert(place.owner);
   owners.erase(cmake_header);
   for (const size_t owner : owners) {
     if (!searches_[owner].is_over) try_text(searches_[owner], message->text, header, &*message);

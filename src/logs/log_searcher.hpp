@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <memory>
-#include <optional>
 #include <set>
 #include <string_view>
 #include <vector>
@@ -44,7 +43,7 @@ class LogSearcher {
   void search_unwrapped();
   /// Each query's hits in another text, whose first line has that number.
   std::vector<std::vector<LogHit>> search_again(std::string_view text, size_t first_line);
-  void try_line(Search& search, size_t offset, Prefilter::Trigger* trigger = nullptr);
+  void try_line(Search& search, size_t offset);
   void try_cmake_message(size_t offset);
   void try_text(Search& search, std::string_view text, Span span, const JoinedMessage* message = nullptr);
   bool neighbours_fit(const LogQuery& query, Span span, LogHit& hit);
@@ -59,9 +58,8 @@ class LogSearcher {
   size_t choose_again_at_ = 0;
   size_t messages_read_to_ = 0;
   size_t lines_tried_to_ = 0;
-  Span current_span_;                         ///< With `current_text_`, spares cleaning a line once for each pattern
-  std::optional<LetterPairs> current_pairs_;  ///< Only of a line that is all printable
-  std::optional<std::string> current_text_;
+  Span current_span_;  ///< With `current_text_`, spares cleaning a line once for each pattern
+  std::string current_text_;
 };
 
 }  // namespace mkldoctor

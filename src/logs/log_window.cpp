@@ -24,6 +24,17 @@ size_t count_of(char sign, std::string_view text) {
 
 }  // namespace
 
+Span line_around(std::string_view text, size_t at) {
+  const size_t reach_back = std::min(at, LogWindow::reach);
+  std::string_view before = text.substr(at - reach_back, reach_back);
+  std::string_view after = text.substr(at, LogWindow::reach);
+  for (const char sign : {'\n', '\r'}) {
+    before.remove_prefix(before.rfind(sign) + 1);
+    after = after.substr(0, after.find(sign));
+  }
+  return {at - before.size(), at + after.size()};
+}
+
 size_t JoinedMessage::line_number(size_t offset) const {
   return std::prev(std::ranges::upper_bound(line_starts, offset, {}, &std::pair<size_t, size_t>::first))->second;
 }
@@ -46,14 +57,8 @@ void LogWindow::drop_before(size_t offset) {
 }
 
 Span LogWindow::span_at(size_t offset) const {
-  const size_t at = offset - begin_;
-  std::string_view before = text().substr(at - std::min(at, reach), std::min(at, reach));
-  std::string_view after = text().substr(at, reach);
-  for (const char sign : {'\n', '\r'}) {
-    before.remove_prefix(before.rfind(sign) + 1);
-    after = after.substr(0, after.find(sign));
-  }
-  return {offset - before.size(), offset + after.size()};
+  const Span span = line_around(text(), offset - begin_);
+  return {begin_ + span.begin, begin_ + span.end};
 }
 
 LogLine LogWindow::line(Span span) { return {line_number(span.begin), clean_line(text_of(span))}; }

@@ -15,6 +15,9 @@ struct Span {
   size_t end = 0;
 };
 
+/// The line that holds `at`, as far as `LogWindow::reach` on each side.
+Span line_around(std::string_view text, size_t at);
+
 /// A message of CMake with its wrapped lines joined by spaces.
 struct JoinedMessage {
   std::string text;

@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "logs/log_window.hpp"
+#include "util/parallel.hpp"
+#include "util/terminal_text.hpp"
+
 namespace mkldoctor {
 namespace {
 
@@ -10,50 +14,41 @@ constexpr size_t cannot_be_sought = SIZE_MAX / 2;
 
 }  // namespace
 
-bool Prefilter::Trigger::is_confirmed_by(std::string_view line, const LetterPairs& its_pairs) const {
+bool Prefilter::Trigger::is_confirmed_by(const IndexedLine& line) const {
   for (const Choice* step = choice; step != nullptr; step = step->outer) {
-    const auto is_met = [&](const RequiredText* part) {
-      return part == step->chosen || part->is_met_by(line, its_pairs);
-    };
+    const auto is_met = [&](const RequiredText* part) { return part == step->chosen || part->is_met_by(line); };
     if (!std::ranges::all_of(step->all->parts, is_met)) return false;
   }
   return true;
 }
 
 bool Prefilter::add(const RequiredText* required, size_t owner) {
-  if (required == nullptr) return false;
-  // Short words take a pass of their own, so they are tried only where the long ones are common.
-  constexpr size_t common = 4000;
-  Costs& costs = cost(*required, by_long_words_) < common ? by_long_words_ : by_all_words_;
-  if (cost(*required, costs) == cannot_be_sought) return false;
-  add_words(*required, costs, owner, nullptr);
+  if (required == nullptr || cost(*required) == cannot_be_sought) return false;
+  add_words(*required, owner, nullptr);
   return true;
 }
 
-size_t Prefilter::cost(const RequiredText& required, Costs& costs) const {
-  std::vector<size_t>& known = costs.by_number;
-  if (required.number >= known.size()) known.resize(2 * (required.number + 1));
-  if (known[required.number] != 0) return known[required.number];
+size_t Prefilter::cost(const RequiredText& required) {
+  if (required.number >= costs_.size()) costs_.resize(2 * (required.number + 1));
+  if (costs_[required.number] != 0) return costs_[required.number];
   const bool is_any = required.kind == RequiredText::Kind::any;
   size_t total = is_any ? 0 : cannot_be_sought;
-  if (required.word.size() >= costs.shortest_word) total = finder_.cost(required.word);
-  for (const RequiredText* part : required.parts) {
-    const size_t of_part = cost(*part, costs);
-    total = is_any ? std::min(total + of_part, cannot_be_sought) : std::min(total, of_part);
-  }
-  return known[required.number] = total;
+  if (required.word.size() >= WordFinder::shortest_word) total = finder_.cost(required.word);
+  for (const RequiredText* part : required.parts)
+    total = is_any ? std::min(total + cost(*part), cannot_be_sought) : std::min(total, cost(*part));
+  return costs_[required.number] = total;
 }
 
-void Prefilter::add_words(const RequiredText& required, Costs& costs, size_t owner, const Choice* choice) {
+void Prefilter::add_words(const RequiredText& required, size_t owner, const Choice* choice) {
   if (required.kind == RequiredText::Kind::word) {
     finder_.add(required.word, required.is_caseless, triggers_.size());
     triggers_.push_back({owner, choice});
   } else if (required.kind == RequiredText::Kind::any) {
-    for (const RequiredText* part : required.parts) add_words(*part, costs, owner, choice);
+    for (const RequiredText* part : required.parts) add_words(*part, owner, choice);
   } else {
     const RequiredText* cheapest =
-        std::ranges::min(required.parts, {}, [&](const RequiredText* part) { return cost(*part, costs); });
-    add_words(*cheapest, costs, owner, &choices_.emplace_back(Choice{&required, cheapest, choice}));
+        std::ranges::min(required.parts, {}, [&](const RequiredText* part) { return cost(*part); });
+    add_words(*cheapest, owner, &choices_.emplace_back(Choice{&required, cheapest, choice}));
   }
 }
 
@@ -61,13 +56,39 @@ void Prefilter::remove_if(const std::function<bool(size_t owner)>& is_unwanted) 
   finder_.remove_if([&](size_t trigger) { return is_unwanted(triggers_[trigger].owner); });
 }
 
-void Prefilter::find(std::string_view text, size_t from, size_t to,
-                     const std::function<void(size_t, Trigger&)>& found) {
-  finder_.find(text, from, to, [&](size_t at, size_t trigger) { found(at, triggers_[trigger]); });
+std::vector<Prefilter::Place> Prefilter::confirmed_places(std::string_view text, size_t from, size_t to) const {
+  std::vector<Place> places;
+  Span span;
+  IndexedLine line;
+  bool can_be_judged = false;
+  std::vector<size_t> judged;
+  finder_.find(text, from, to, [&](size_t at, size_t index) {
+    if (at < span.begin || at >= span.end) {
+      span = line_around(text, at);
+      const std::string_view whole = text.substr(span.begin, span.end - span.begin);
+      // Cleaning only takes from the ends of a printable line, so what that lacks now it will lack then.
+      can_be_judged = whole.size() < LogWindow::reach && is_printable_ascii(whole);
+      if (can_be_judged) line.assign(whole);
+      judged.clear();
+    }
+    if (contains(judged, index)) return;
+    if (can_be_judged) judged.push_back(index);
+    if (!can_be_judged || triggers_[index].is_confirmed_by(line)) places.push_back({at, triggers_[index].owner});
+  });
+  return places;
 }
 
-void Prefilter::forget_judged() {
-  for (Trigger& trigger : triggers_) trigger.judged_to = 0;
+std::vector<Prefilter::Place> Prefilter::find(std::string_view text, size_t from, size_t to) const {
+  constexpr size_t worth_a_thread = size_t{256} << 10;
+  const size_t length = to - std::min(from, to);
+  const size_t share = length < worth_a_thread ? worth_a_thread : worth_a_thread / 8;
+  std::vector<std::vector<Place>> shares((length + share - 1) / share);
+  in_parallel(shares.size(), [&](size_t i) {
+    shares[i] = confirmed_places(text, from + (i * share), std::min(from + ((i + 1) * share), to));
+  });
+  std::vector<Place> places;
+  for (const std::vector<Place>& part : shares) append_all(places, part);
+  return places;
 }
 
 }  // namespace mkldoctor

@@ -10,10 +10,25 @@
 
 namespace mkldoctor {
 
-/// Finds the places in a text where any of many requirements may be met, by the words of each that are rarest in a
-/// sample of the text.
+/// Finds the lines of a text that may meet any of many requirements. It looks for the words of each that are rarest in
+/// a sample of the text, and then for the others in the same line.
 class Prefilter {
  public:
+  struct Place {
+    size_t offset = 0;
+    size_t owner = 0;
+  };
+
+  /// The sample must last until the last requirement is added.
+  explicit Prefilter(std::string_view sample) : finder_(sample) {}
+
+  /// False when it can be met without any word that is long enough to look for.
+  bool add(const RequiredText* required, size_t owner);
+  void remove_if(const std::function<bool(size_t owner)>& is_unwanted);
+  /// The words that start in [from, to), in order to within a word's length.
+  [[nodiscard]] std::vector<Place> find(std::string_view text, size_t from, size_t to) const;
+
+ private:
   /// One step from a requirement down to a word of it: `chosen` stood for all of the parts of `all`.
   struct Choice {
     const RequiredText* all;
@@ -24,34 +39,17 @@ class Prefilter {
   struct Trigger {
     size_t owner = 0;
     const Choice* choice = nullptr;
-    size_t judged_to = 0;  ///< For the caller, so that a line full of one word is judged once
 
     /// Whether the line holds what else is required beside this word.
-    [[nodiscard]] bool is_confirmed_by(std::string_view line, const LetterPairs& its_pairs) const;
+    [[nodiscard]] bool is_confirmed_by(const IndexedLine& line) const;
   };
 
-  explicit Prefilter(std::string_view sample) : finder_(sample) {}
-
-  /// False when it can be met without any word that is long enough to look for.
-  bool add(const RequiredText* required, size_t owner);
-  void remove_if(const std::function<bool(size_t owner)>& is_unwanted);
-  /// As `WordFinder::find`.
-  void find(std::string_view text, size_t from, size_t to, const std::function<void(size_t, Trigger&)>& found);
-  void forget_judged();
-
- private:
-  /// What it takes to look for requirements by words of at least some length.
-  struct Costs {
-    size_t shortest_word = 0;
-    std::vector<size_t> by_number;  ///< 0 until it is known
-  };
-
-  size_t cost(const RequiredText& required, Costs& costs) const;
-  void add_words(const RequiredText& required, Costs& costs, size_t owner, const Choice* choice);
+  size_t cost(const RequiredText& required);
+  void add_words(const RequiredText& required, size_t owner, const Choice* choice);
+  [[nodiscard]] std::vector<Place> confirmed_places(std::string_view text, size_t from, size_t to) const;
 
   WordFinder finder_;
-  Costs by_long_words_{WordFinder::long_word};
-  Costs by_all_words_{WordFinder::short_word};
+  std::vector<size_t> costs_;  ///< By the number of a requirement; 0 until it is known
   std::deque<Choice> choices_;
   std::vector<Trigger> triggers_;
 };

@@ -78,27 +78,39 @@ Repetition take_repetition(std::string_view& rest) {
   return repetition;
 }
 
-bool holds_caseless(std::string_view text, std::string_view word) {
-  const auto folded = [](char letter) { return letter | 0x20; };
-  return !std::ranges::search(text, word, {}, folded, folded).empty();
+/// Also makes some punctuation alike, which only lets more lines through.
+void fold(std::string& text) {
+  for (char& letter : text) letter |= 0x20;
+}
+
+LetterPairs letter_pairs(std::string_view text) {
+  LetterPairs pairs{};
+  for (size_t at = 1; at < text.size(); ++at) {
+    const auto hash = static_cast<std::uint8_t>(((text[at - 1] | 0x20) * 29) + (text[at] | 0x20));
+    pairs[hash / 64] |= std::uint64_t{1} << (hash % 64);
+  }
+  return pairs;
+}
+
+bool includes(const LetterPairs& all, const LetterPairs& some) {
+  return ((some[0] & ~all[0]) | (some[1] & ~all[1]) | (some[2] & ~all[2]) | (some[3] & ~all[3])) == 0;
 }
 
 }  // namespace
 
-LetterPairs letter_pairs(std::string_view text) {
-  LetterPairs pairs;
-  for (size_t at = 1; at < text.size(); ++at)
-    pairs[static_cast<std::uint8_t>(((text[at - 1] | 0x20) * 29) + (text[at] | 0x20))] = true;
-  return pairs;
+void IndexedLine::assign(std::string_view line) {
+  text = line;
+  fold(folded.assign(line));
+  pairs = letter_pairs(line);
 }
 
-bool RequiredText::is_met_by(std::string_view text, const LetterPairs& its_pairs) const {
-  const LetterPairs lacking = ~its_pairs;
-  const auto is_met = [&](const RequiredText* part) {
-    return (part->pairs & lacking).none() && part->is_met_by(text, its_pairs);
-  };
-  if (kind == Kind::word) return is_caseless ? holds_caseless(text, word) : text.contains(word);
-  return kind == Kind::all ? std::ranges::all_of(parts, is_met) : std::ranges::any_of(parts, is_met);
+bool RequiredText::is_met_by(const IndexedLine& line) const {
+  if (kind == Kind::word) return (is_caseless ? std::string_view(line.folded) : line.text).contains(word);
+  const bool is_any = kind == Kind::any;
+  for (const RequiredText* part : parts) {
+    if ((includes(line.pairs, part->pairs) && part->is_met_by(line)) == is_any) return is_any;
+  }
+  return !is_any;
 }
 
 const RequiredText* RequiredTextReader::read(std::string_view pattern) {
@@ -117,7 +129,8 @@ const RequiredText* RequiredTextReader::combine(RequiredText::Kind kind, std::ve
   std::ranges::sort(parts, {}, [](const RequiredText* part) { return std::pair(part->words, part->number); });
   RequiredText whole{.kind = kind, .pairs = parts.front()->pairs, .words = 0, .number = requirements_.size()};
   for (const RequiredText* part : parts) {
-    whole.pairs = kind == RequiredText::Kind::all ? whole.pairs | part->pairs : whole.pairs & part->pairs;
+    for (size_t i = 0; i < whole.pairs.size(); ++i)
+      kind == RequiredText::Kind::all ? whole.pairs[i] |= part->pairs[i] : whole.pairs[i] &= part->pairs[i];
     whole.words += part->words;
   }
   whole.parts = std::move(parts);
@@ -129,8 +142,10 @@ const RequiredText* RequiredTextReader::any_spelling(const Literals& run) {
   std::vector<const RequiredText*> parts;
   parts.reserve(run.spellings.size());
   for (const std::string& word : run.spellings) {
-    parts.push_back(&requirements_.emplace_back(RequiredText{
-        .is_caseless = run.is_caseless, .word = word, .pairs = letter_pairs(word), .number = requirements_.size()}));
+    RequiredText& part = requirements_.emplace_back(RequiredText{
+        .is_caseless = run.is_caseless, .word = word, .pairs = letter_pairs(word), .number = requirements_.size()});
+    if (part.is_caseless) fold(part.word);
+    parts.push_back(&part);
   }
   return combine(RequiredText::Kind::any, std::move(parts));
 }
@@ -200,7 +215,8 @@ RequiredTextReader::Literals RequiredTextReader::atom(std::string_view written, 
     constexpr size_t most_letters = 3;
     const std::string_view letters = written.substr(1, written.size() - 2);
     const auto is_itself = [&](char letter) { return is_alphanumeric(letter) || is_one_of(letter, "_ =:/'\""); };
-    if (letters.size() > most_letters || !std::ranges::all_of(letters, is_itself)) return {};
+    const std::string_view but_a_dash = letters.substr(letters.starts_with('-') ? 1 : 0);
+    if (letters.size() > most_letters || !std::ranges::all_of(but_a_dash, is_itself)) return {};
     Literals each{.is_caseless = is_caseless};
     for (const char letter : letters) each.spellings.emplace_back(1, letter);
     return each;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <bitset>
 #include <cstdint>
 #include <deque>
 #include <string>
@@ -14,8 +13,16 @@
 namespace mkldoctor {
 
 /// Which pairs of letters a text holds, hashed. Most words are ruled out of a line by these alone.
-using LetterPairs = std::bitset<256>;
-LetterPairs letter_pairs(std::string_view text);
+using LetterPairs = std::array<std::uint64_t, 4>;
+
+/// A line, with what makes it quick to ask for many words.
+struct IndexedLine {
+  void assign(std::string_view line);
+
+  std::string_view text;
+  std::string folded;
+  LetterPairs pairs{};
+};
 
 /// Text that every match of a pattern holds: a word, or all or any of several requirements.
 struct RequiredText {
@@ -23,13 +30,13 @@ struct RequiredText {
 
   Kind kind = Kind::word;
   bool is_caseless = false;
-  std::string word;
+  std::string word;                        ///< Folded, if caseless
   std::vector<const RequiredText*> parts;  ///< Those with the fewest words first
-  LetterPairs pairs;                       ///< Every text that meets it has these
+  LetterPairs pairs{};                     ///< Every text that meets it has these
   size_t words = 1;
   size_t number = 0;  ///< Counts from 0 within its reader
 
-  [[nodiscard]] bool is_met_by(std::string_view text, const LetterPairs& its_pairs) const;
+  [[nodiscard]] bool is_met_by(const IndexedLine& line) const;
 };
 
 /// Reads PCRE2 patterns, and owns what they require. Null stands for no requirement.

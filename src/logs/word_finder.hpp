@@ -1,26 +1,24 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
 namespace mkldoctor {
 
 /// Finds any of thousands of words in one pass. Each word is filed under a hash of the four of its bytes that are
-/// rarest in a sample of the text, so nearly every place costs one look into a table. Words of three bytes take a pass
-/// of their own. For a caseless word, it may also report a place where only punctuation differs.
+/// rarest in a sample of the text, so nearly every place costs one look into a table. For a caseless word, it may also
+/// report a place where only punctuation differs.
 class WordFinder {
  public:
-  static constexpr size_t long_word = 4;
-  static constexpr size_t short_word = 3;
+  static constexpr size_t shortest_word = 3;
 
+  /// The sample must last until the last word is added.
   explicit WordFinder(std::string_view sample);
 
-  /// Grows with how often the word would stop the search. No word may be shorter than `short_word`.
+  /// Grows with how often the word would stop the search.
   [[nodiscard]] size_t cost(std::string_view word) const;
 
   /// The word must outlive the finder.
@@ -37,28 +35,27 @@ class WordFinder {
     bool is_caseless = false;
     size_t offset = 0;  ///< Of the filed bytes
     size_t owner = 0;
+    std::uint16_t hash = 0;
+    std::uint32_t next = 0;  ///< Another with that hash, counted from 1
   };
 
-  /// The words that are filed under `width` bytes.
-  struct Table {
-    Table(size_t bytes, std::string_view sample);
-
-    [[nodiscard]] std::uint16_t hash(std::string_view text, size_t at) const;
-    /// How often the word's rarest bytes are in the sample, and where they start in the word.
-    [[nodiscard]] std::pair<size_t, size_t> rarest_bytes(std::string_view word) const;
-    void add_filed_places(std::string_view text, size_t from, size_t to, std::vector<size_t>& places) const;
-
-    static constexpr size_t hashes = size_t{1} << 16;
-    size_t width;
-    std::uint32_t ignored_bits = 0;  ///< Of four bytes: letter case, and a byte that is not filed
-    std::vector<std::uint16_t> count_in_sample = std::vector<std::uint16_t>(hashes);
-    std::vector<std::uint8_t> is_filed = std::vector<std::uint8_t>(hashes);
-    std::unordered_map<std::uint16_t, std::vector<Word>> words;
+  struct Seen {
+    std::uint32_t count = 0;
+    std::uint32_t last = 0;
   };
 
-  [[nodiscard]] std::vector<std::vector<size_t>> filed_places(std::string_view text, size_t from, size_t to) const;
+  /// What it would cost in the sample to file the word under the bytes at `offset`, with `next` after a short word.
+  [[nodiscard]] size_t stops(std::string_view word, size_t offset, char next) const;
+  /// The least such cost, and its offset.
+  [[nodiscard]] std::pair<size_t, size_t> rarest_bytes(std::string_view word) const;
+  void file(Word word);
 
-  std::array<Table, 2> tables_;  ///< For long words, and for short ones
+  static constexpr size_t hashes = size_t{1} << 16;
+  std::string_view sample_;
+  std::vector<Seen> in_sample_ = std::vector<Seen>(hashes);
+  std::vector<std::uint8_t> is_filed_ = std::vector<std::uint8_t>(hashes);      ///< Small enough for the cache
+  std::vector<std::uint32_t> first_word_ = std::vector<std::uint32_t>(hashes);  ///< As `Word::next`
+  std::vector<Word> words_;
 };
 
 }  // namespace mkldoctor

@@ -13,18 +13,17 @@ bool passes(std::string_view pattern, std::string_view line) {
   RequiredTextReader reader;
   Prefilter prefilter(line);
   const RequiredText* required = reader.read(pattern);
-  if (!prefilter.add(required, 0)) return required == nullptr || required->is_met_by(line, letter_pairs(line));
-  bool passed = false;
-  prefilter.find(line, 0, line.size(), [&](size_t, const Prefilter::Trigger& trigger) {
-    passed = passed || trigger.is_confirmed_by(line, letter_pairs(line));
-  });
-  return passed;
+  if (prefilter.add(required, 0)) return !prefilter.find(line, 0, line.size()).empty();
+  IndexedLine indexed;
+  indexed.assign(line);
+  return required == nullptr || required->is_met_by(indexed);
 }
 
 TEST(RequiredText, TurnsAwayALineThatLacksAWord) {
   EXPECT_FALSE(passes(R"(^cannot find -l(?<name>\w+))", "cannot find it"));
   EXPECT_FALSE(passes(R"(libmkl\.so|mkl_rt\.dll)", "libmkl.dll mkl_rt.so"));
   EXPECT_FALSE(passes(R"(\S+\.so: No such file|\S+\.h' not found)", "a.h: No such file"));
+  EXPECT_FALSE(passes("intel[-_]mkl", "/opt/intel/mkl"));
   EXPECT_FALSE(passes("FATAL ERROR", "fatal error"));
   EXPECT_FALSE(passes("(?=.*mkl)undefined", "undefined"));
 }
@@ -51,9 +50,10 @@ struct Sample {
 
 Sample random_sample(Dice& dice, int depth) {
   static const std::vector<Sample> atoms = {
-      {"mkl", "mkl"}, {"error", "error"}, {"a", "a"},    {"\\.", "."},     {"[ab]", "b"},         {"[^]a]", "z"},
-      {"\\d", "7"},   {".", "|"},         {"\\b", ""},   {"(?i)", ""},     {"[[:alpha:](]", "("}, {"\\x41", "A"},
-      {"Lib", "LIB"}, {"\\|", "|"},       {"[|)]", ")"}, {"(?!zzzz)", ""}, {"(?-i)", ""},         {"}", "}"}};
+      {"mkl", "mkl"},        {"error", "error"}, {"a", "a"},     {"\\.", "."},  {"[ab]", "b"},
+      {"[^]a]", "z"},        {"\\d", "7"},       {".", "|"},     {"\\b", ""},   {"(?i)", ""},
+      {"[[:alpha:](]", "("}, {"\\x41", "A"},     {"Lib", "LIB"}, {"\\|", "|"},  {"[|)]", ")"},
+      {"(?!zzzz)", ""},      {"(?-i)", ""},      {"}", "}"},     {"[-_]", "-"}, {"[a-c]", "b"}};
   static const Strings openings = {"(", "(?:", "(?i:", "(?-i:", "(?>", "(?<name>", "(?="};
   static const std::vector<std::pair<std::string, size_t>> quantifiers = {
       {"?", 0}, {"?", 1}, {"*", 0}, {"*?", 2}, {"+", 1}, {"+", 3}, {"{2}", 2}, {"{0,2}", 0}, {"{1,}+", 2}};
