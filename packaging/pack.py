@@ -37,7 +37,7 @@ def write_archive(bundle: Path, labels: Labels, directory: Path) -> Path:
 def write_zip(bundle: Path, labels: Labels, directory: Path) -> Path:
     name = f"mkldoctor-{labels.version}-{labels.system}"
     archive = directory / f"{name}.zip"
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as members:
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=9) as members:
         for file in files_in(bundle):
             members.write(bundle / file, f"{name}/{file.as_posix()}")
     return archive
@@ -59,7 +59,7 @@ def write_wheel(bundle: Path, labels: Labels, directory: Path) -> Path:
         def add(member: str, contents: bytes, mode: int = 0o100644) -> None:
             entry = zipfile.ZipInfo(member)
             entry.external_attr = mode << 16
-            members.writestr(entry, contents, zipfile.ZIP_DEFLATED)
+            members.writestr(entry, contents, zipfile.ZIP_DEFLATED, compresslevel=9)
             digest = base64.urlsafe_b64encode(hashlib.sha256(contents).digest()).rstrip(b"=").decode()
             record.append(f"{member},sha256={digest},{len(contents)}\n")
 

@@ -140,16 +140,16 @@ def make_pairs(doctor: Path, prefix: Path, scratch: Path) -> list[Pair]:
     importing: Command = [prefix / "bin/python", "-c", "import torch"]
     grep: Command = ["grep", "-ciE", "mkl|omp|dnn", log]
     return [
-        Pair("`tree libtorch_python.so`", [doctor, "tree", library], "`ldd`", ["ldd", library], 2),
-        Pair("`check libtorch_python.so`", [doctor, "check", library], "`ldd -r`", ["ldd", "-r", library], 2),
-        Pair("`check PREFIX`", [doctor, "check", prefix], '`python -c "import torch"`', importing, 1 / 3, 150),
-        Pair("`check --log`, 100 MB", [doctor, "check", "--log-only", "--log", log], "`grep -ciE`", grep, 5, 100),
+        Pair("`tree libtorch_python.so`", [doctor, "tree", library], "`ldd`", ["ldd", library], 1),
+        Pair("`check libtorch_python.so`", [doctor, "check", library], "`ldd -r`", ["ldd", "-r", library], 0.5),
+        Pair("`check PREFIX`", [doctor, "check", prefix], '`python -c "import torch"`', importing, 0.05, 60),
+        Pair("`check --log`, 100 MB", [doctor, "check", "--log-only", "--log", log], "`grep -ciE`", grep, 1.2, 100),
         Pair(
             "`check --log`, 100 MB of errors",
             [doctor, "check", "--log-only", "--log", errors],
             "`grep -ciE`",
             [*grep[:-1], errors],
-            100,
+            4,
             100,
             peer_status=1,
         ),
@@ -176,7 +176,7 @@ def report(pair: Pair, runs: int) -> bool:
     memory_limit = f" ({pair.most_megabytes})" if pair.most_megabytes else ""
     print(
         f"| {pair.title} | {ours * 1000:.0f} ms | {pair.peer_title} | {peer * 1000:.0f} ms "
-        f"| {ours / peer:.2f} ({pair.most_ratio:.3g}) | {megabytes:.0f} MB{memory_limit} |",
+        f"| {ours / peer:.3g} ({pair.most_ratio:.3g}) | {megabytes:.0f} MB{memory_limit} |",
         flush=True,
     )
     return ours / peer <= pair.most_ratio and megabytes <= (pair.most_megabytes or megabytes)

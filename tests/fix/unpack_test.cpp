@@ -77,6 +77,17 @@ TEST_F(Unpack, ReadsAZipWithNamesOutsideAsciiAndNoticesOneCutShort) {
   EXPECT_THAT(failure("a.zip"), HasSubstr("it is damaged"));
 }
 
+TEST_F(Unpack, RefusesAZipThatNeedsAPassphrase) {
+  for (const std::string cipher : {"zipcrypt", "aes256"}) {
+    sh("echo text > a; " + toolchain_directory() +
+       "/bin/bsdtar -acf a.zip --passphrase secret --options zip:encryption=" + cipher + " a");
+    const Ran ran =
+        run("mkldoctor fix --download-mklml --prefix p --archive a.zip --sha256 $(sha256sum a.zip | cut -c1-64)");
+    EXPECT_EQ(ran.status, 2) << cipher;
+    EXPECT_THAT(ran.err, HasSubstr("Passphrase required")) << cipher;
+  }
+}
+
 TEST_F(Unpack, ARefusedArchiveLeavesNothingBehind) {
   const std::string command =
       "mkldoctor fix --download-mklml --prefix deep/prefix --archive a.tgz --sha256 $(sha256sum a.tgz | cut -c1-64)";
