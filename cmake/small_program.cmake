@@ -9,7 +9,7 @@ set_target_properties(
              INTERFACE_LINK_LIBRARIES
              "${static}/libzstd.a;${static}/liblzma.a;${static}/libbz2.a;${static}/libz.a;OpenSSL::Crypto")
 set_target_properties(PkgConfig::PCRE2 PROPERTIES INTERFACE_LINK_LIBRARIES ${static}/libpcre2-8.a)
-target_link_options(mkldoctor PRIVATE LINKER:--gc-sections,--exclude-libs,ALL)
+target_link_options(mkldoctor PRIVATE -fuse-ld=lld LINKER:--gc-sections,--icf=all,-O2,--exclude-libs,ALL)
 
 # The linker drops libcurl and libcrypto, since these files define all that is used of them.
 target_sources(mkldoctor PRIVATE src/system/linux/lazy_libcrypto.c src/system/linux/lazy_libcurl.c)

@@ -79,7 +79,7 @@ Repetition take_repetition(std::string_view& rest) {
 }
 
 /// Also makes some punctuation alike, which only lets more lines through.
-void fold(std::string& text) {
+void fold_in_place(std::string& text) {
   for (char& letter : text) letter |= 0x20;
 }
 
@@ -100,7 +100,7 @@ bool includes(const LetterPairs& all, const LetterPairs& some) {
 
 void IndexedLine::assign(std::string_view line) {
   text = line;
-  fold(folded.assign(line));
+  fold_in_place(folded.assign(line));
   pairs = letter_pairs(line);
 }
 
@@ -144,7 +144,7 @@ const RequiredText* RequiredTextReader::any_spelling(const Literals& run) {
   for (const std::string& word : run.spellings) {
     RequiredText& part = requirements_.emplace_back(RequiredText{
         .is_caseless = run.is_caseless, .word = word, .pairs = letter_pairs(word), .number = requirements_.size()});
-    if (part.is_caseless) fold(part.word);
+    if (part.is_caseless) fold_in_place(part.word);
     parts.push_back(&part);
   }
   return combine(RequiredText::Kind::any, std::move(parts));
