@@ -130,7 +130,8 @@ TEST_F(TargetCaches, AHomeDirectoryIsCrawledOnlyWhenNamed) {
 }
 
 TEST_F(TargetCaches, ThisProjectsOwnTreeIsQuiet) {
-  EXPECT_THAT(check("$SOURCE/src $SOURCE/CMakeLists.txt").ids(), IsEmpty());
+  // The sample program of tests/portable lacks its MKLML on purpose.
+  EXPECT_THAT(check("--ignore mklml-runtime-missing $SOURCE/src $SOURCE/CMakeLists.txt").ids(), IsEmpty());
 }
 
 }  // namespace
