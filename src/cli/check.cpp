@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "cli/check_output.hpp"
+#include "util/keep_until_exit.hpp"
 
 namespace mkldoctor {
 namespace {
@@ -9,8 +10,10 @@ namespace {
 Outcome run_check(const CheckOptions& options) {
   refuse_to_overwrite_input(options.output, options.request);
   const Baseline baseline = options.baseline.empty() ? Baseline{} : read_baseline(options.baseline);
-  const DiagnosisInput input = open_input(options.request);
-  return report_on(input, baseline, options);
+  DiagnosisInput input = open_input(options.request);
+  const Outcome outcome = report_on(input, baseline, options);
+  keep_until_exit(std::move(input));  // Only now, when no thread can be loading its rules
+  return outcome;
 }
 
 }  // namespace

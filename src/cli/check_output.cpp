@@ -8,6 +8,7 @@
 #include "inventory/read_machine.hpp"
 #include "report/check_report.hpp"
 #include "system/host.hpp"
+#include "util/keep_until_exit.hpp"
 #include "util/quoting.hpp"
 #include "util/safe_text.hpp"
 
@@ -52,7 +53,7 @@ void add_report_options(CLI::App& command, CheckOptions& options) {
 }
 
 Outcome report_on(const DiagnosisInput& input, const Baseline& baseline, const CheckOptions& options) {
-  CheckReport report{.diagnosis = diagnose(input),
+  CheckReport report{.diagnosis = diagnose(input, keep_until_exit(gather(input))),
                      .request = input.request,
                      .selftest_command = command_for_same_target("selftest", options.request),
                      .fix_command = command_for_same_target("fix --dry-run", options.request),

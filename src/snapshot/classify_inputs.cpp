@@ -1,5 +1,6 @@
 #include "snapshot/classify_inputs.hpp"
 
+#include <future>
 #include <set>
 #include "mkl/library_name.hpp"
 #include "process/directory_scan.hpp"
@@ -138,6 +139,8 @@ class InputClassifier {
     append_all(result.directories, scan.build_trees);
     append_all(result.makefiles, scan.makefiles);
     for (const std::string& prefix : scan.prefixes) add_prefix(prefix, via);
+    // One large package leaves the other cores idle.
+    const auto meanwhile = scan.sites.empty() ? std::future<void>() : std::async([&] { fill_caches(scan); });
     for (const std::string& site : scan.sites) add_site(site, via);
     for (const std::string& archive : scan.archives) {
       // A project's MKLML download is judged with the project.
@@ -153,6 +156,11 @@ class InputClassifier {
     }
     for (const std::string& file : sorted.needed) result.needed.push_back(scanned_spec(file, setting));
     for (const std::string& file : sorted.foreign) add_foreign(file);
+  }
+
+  void fill_caches(const DirectoryScan& scan) const {
+    for (const std::string& prefix : scan.prefixes) caches_.inventory.installs_under(prefix);
+    for (const std::string& file : scan.binaries) std::ignore = caches_.binaries.read(file);
   }
 
   void add_libraries(const Strings& libraries, const std::string& via) {
