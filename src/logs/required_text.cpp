@@ -193,7 +193,7 @@ RequiredTextReader::Literals RequiredTextReader::sequence(std::string_view& rest
     const bool was_blank = run.spellings.size() == 1 && run.spellings.front().empty();
     run.spellings = product(std::move(run.spellings), part.spellings);
     run.is_caseless = run.is_caseless || part.is_caseless;
-    run_says_more = !run.spellings.empty() && !(was_blank && part.required != nullptr);
+    run_says_more = !run.spellings.empty() && (!was_blank || part.required == nullptr);
     if (!run.spellings.empty() && !may_recur) continue;
     require_run();
     run_is_all = false;

@@ -140,7 +140,8 @@ class InputClassifier {
     append_all(result.makefiles, scan.makefiles);
     for (const std::string& prefix : scan.prefixes) add_prefix(prefix, via);
     // One large package leaves the other cores idle.
-    const auto meanwhile = scan.sites.empty() ? std::future<void>() : std::async([&] { fill_caches(scan); });
+    [[maybe_unused]] const auto meanwhile =
+        scan.sites.empty() ? std::future<void>() : std::async([&] { fill_caches(scan); });
     for (const std::string& site : scan.sites) add_site(site, via);
     for (const std::string& archive : scan.archives) {
       // A project's MKLML download is judged with the project.

@@ -6,6 +6,7 @@
 
 typedef unsigned char* Digest(const unsigned char* bytes, size_t size, unsigned char* digest);
 
+// NOLINTBEGIN(readability-identifier-naming,misc-use-internal-linkage): these are libcrypto's exports
 unsigned char* SHA256(const unsigned char* bytes, size_t size, unsigned char* digest) {
   void* library = dlopen("libcrypto.so.3", RTLD_NOW | RTLD_LOCAL);
   if (library != NULL) return ((Digest*)dlsym(library, "SHA256"))(bytes, size, digest);
@@ -33,3 +34,4 @@ NEVER_CALLED(EVP_aes_192_ecb)
 NEVER_CALLED(EVP_aes_256_ecb)
 NEVER_CALLED(OPENSSL_cleanse)
 NEVER_CALLED(PKCS5_PBKDF2_HMAC_SHA1)
+// NOLINTEND(readability-identifier-naming,misc-use-internal-linkage)
