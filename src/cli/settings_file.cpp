@@ -1,5 +1,7 @@
 #include "cli/settings_file.hpp"
 
+// These checks use FLT_RADIX, which libc++ leaves undefined once the <math.h> of macOS has been included.
+#define TOML_DISABLE_ENVIRONMENT_CHECKS
 #include <toml++/toml.h>
 
 #include <CLI/CLI.hpp>

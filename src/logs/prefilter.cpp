@@ -15,9 +15,9 @@ constexpr size_t cannot_be_sought = SIZE_MAX / 2;
 }  // namespace
 
 bool Prefilter::Trigger::is_confirmed_by(const IndexedLine& line) const {
-  for (const Choice* step = choice; step != nullptr; step = step->outer) {
-    const auto is_met = [&](const RequiredText* part) { return part == step->chosen || part->is_met_by(line); };
-    if (!std::ranges::all_of(step->all->parts, is_met)) return false;
+  for (const Choice* level = choice; level != nullptr; level = level->outer) {
+    const auto is_met = [&](const RequiredText* part) { return part == level->chosen || part->is_met_by(line); };
+    if (!std::ranges::all_of(level->all->parts, is_met)) return false;
   }
   return true;
 }
