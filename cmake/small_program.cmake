@@ -20,8 +20,12 @@ target_link_options(mkldoctor PRIVATE LINKER:--as-needed)
 
 # Nearly all of the time is spent in a few directories. The rest is compiled for size.
 target_compile_options(mkldoctor_core PRIVATE -ffunction-sections -fdata-sections $<$<CONFIG:Release>:-Os>)
-foreach(directory IN ITEMS loader logs mkl process rules system_posix util vfs)
+set(hot_directories loader logs mkl process rules system_posix util vfs)
+foreach(directory IN LISTS hot_directories)
   set_source_files_properties(${CMAKE_BINARY_DIR}/CMakeFiles/mkldoctor_core.dir/Unity/unity_${directory}_cxx.cxx
                               PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 endforeach()
 set_property(SOURCE src/binary/elf_symbols.cpp PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+# Of a template that both kinds instantiate, the linker keeps the copy that it sees first.
+list(JOIN hot_directories | hot)
+target_sources(mkldoctor PRIVATE "$<FILTER:$<TARGET_OBJECTS:mkldoctor_core>,INCLUDE,/unity_(${hot})_cxx>")

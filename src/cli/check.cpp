@@ -10,10 +10,7 @@ namespace {
 Outcome run_check(const CheckOptions& options) {
   refuse_to_overwrite_input(options.output, options.request);
   const Baseline baseline = options.baseline.empty() ? Baseline{} : read_baseline(options.baseline);
-  DiagnosisInput input = open_input(options.request);
-  const Outcome outcome = report_on(input, baseline, options);
-  keep_until_exit(std::move(input));  // Only now, when no thread can be loading its rules
-  return outcome;
+  return report_on(keep_until_exit(open_input(options.request)), baseline, options);
 }
 
 }  // namespace

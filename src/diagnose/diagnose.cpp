@@ -135,8 +135,10 @@ Diagnosis diagnose(const DiagnosisInput& input, const Snapshot& snapshot) {
   const Request& request = input.request;
   Observations seen = request.log_only ? Observations() : run_checks(snapshot);
   for (Observation& observation : seen) add_arguments(observation, request);
-  Conclusions conclusions =
-      make_findings(input.rules.get(), seen, input.logs, context_of(snapshot, request), request.ignored_rules);
+  const bool needs_all_rules = !input.logs.empty() || !request.rule_files.empty();
+  const RuleBook some_rules = needs_all_rules ? RuleBook() : built_in_rules_for(seen);
+  Conclusions conclusions = make_findings(needs_all_rules ? input.rules.get() : some_rules, seen, input.logs,
+                                          context_of(snapshot, request), request.ignored_rules);
   return {.target = snapshot.target,
           .examined = examined(snapshot, request),
           .inventory = all_installs(snapshot, input.logs),

@@ -182,10 +182,7 @@ DiagnosisInput open_target(const Request& request) {
 
 DiagnosisInput open_input(const Request& request) {
   DiagnosisInput input = open_target(request);
-  // A log needs the rules at once. So does a command, which would also inherit a signal that glibc takes for threads.
-  const bool can_wait = request.logs.empty() && request.command.empty();
-  const auto when = can_wait ? std::launch::async | std::launch::deferred : std::launch::deferred;
-  input.rules = std::async(when, load_rules, request.rule_files, false);
+  input.rules = std::async(std::launch::deferred, load_rules, request.rule_files, false);
   // A fault in the user's own file must not wait for a long scan.
   if (!request.rule_files.empty()) static_cast<void>(input.rules.get());
   for (std::string& id : input.request.ignored_rules) id = known_rule(input.rules.get(), id).id;

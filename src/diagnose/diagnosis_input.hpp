@@ -18,7 +18,7 @@ struct DiagnosisInput {
   Target target;
   Environment environment_without_settings;
   SharedFileSystem files;
-  std::shared_future<RuleBook> rules;  ///< Loaded while the files are read; none after `open_target`
+  std::shared_future<RuleBook> rules;  ///< Loaded at their first use; none after `open_target`
   std::vector<LogScan> logs;           ///< Read once, since one may be standard input
   std::shared_ptr<const CommandRun> run;
   bool is_trial = false;  ///< The variables or the files have been changed, and nothing has run with them

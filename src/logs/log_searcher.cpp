@@ -7,6 +7,7 @@
 #include "logs/quotation.hpp"
 #include "logs/rpath_graph.hpp"
 #include "logs/wrapped_lines.hpp"
+#include "util/parallel.hpp"
 #include "util/safe_text.hpp"
 #include "util/terminal_text.hpp"
 
@@ -47,8 +48,7 @@ LogSearcher::LogSearcher(const std::vector<LogQuery>& queries) {
 }
 
 void LogSearcher::choose_words(std::string_view sample) {
-  prefilter_.reset();  // First, so that its memory serves again
-  prefilter_ = std::make_unique<Prefilter>(sample);
+  prefilter_ = std::make_shared<Prefilter>(sample);
   wordless_.clear();
   for (size_t i = 0; i < searches_.size(); ++i) {
     if (!searches_[i].is_over && !prefilter_->add(searches_[i].required, i)) wordless_.push_back(i);
@@ -59,15 +59,17 @@ void LogSearcher::choose_words(std::string_view sample) {
 void LogSearcher::add(std::string_view piece) {
   constexpr size_t fits_the_cache = size_t{16} << 10;  // Appending goes over its text several times
   for (; !piece.empty(); piece.remove_prefix(std::min(fits_the_cache, piece.size()))) {
-    window_.append(piece.substr(0, fits_the_cache));
-    if (window_.end() < searched_to_ + step + margin) continue;
-    search_to(window_.end() - margin);
-    window_.drop_before(searched_to_ - margin);
+    incoming_.append(piece.substr(0, fits_the_cache));
+    if (incoming_.end() < queued_to_ + step + margin) continue;
+    LogWindow rest = incoming_.rest_from(incoming_.end() - (2 * margin));
+    const size_t end = incoming_.end() - margin;
+    queue(std::exchange(incoming_, std::move(rest)), end);
+    if (parts_.size() > usable_cores()) search_next_part();
   }
 }
 
 std::vector<QueryResult> LogSearcher::finish() {
-  search_to(window_.end());
+  search_to_the_end();
   search_unwrapped();
   std::vector<QueryResult> results;
   for (Search& search : searches_) {
@@ -77,27 +79,49 @@ std::vector<QueryResult> LogSearcher::finish() {
   return results;
 }
 
-void LogSearcher::search_to(size_t end) {
-  const size_t base = window_.begin();
+void LogSearcher::queue(LogWindow window, size_t end) {
+  const size_t from = queued_to_ - window.begin();
   // The words suit the part of the log that they were chosen on, so they are chosen again as it goes on.
-  if (searched_to_ >= choose_again_at_) {
-    choose_words(window_.text().substr(searched_to_ - base, sample_size));
-    choose_again_at_ = 8 * (searched_to_ + step);
+  if (queued_to_ >= choose_again_at_) {
+    choose_words(window.text().substr(from, sample_size));
+    choose_again_at_ = 8 * (queued_to_ + step);
   }
-  bool seeks_in_vain = false;
-  for (const auto [at, owner] : prefilter_->find(window_.text(), searched_to_ - base, end - base)) {
-    seeks_in_vain = seeks_in_vain || (owner != cmake_header && searches_[owner].is_over);
-    owner == cmake_header ? try_cmake_message(base + at) : try_line(searches_[owner], base + at);
-  }
-  if (seeks_in_vain)
-    prefilter_->remove_if([&](size_t owner) { return owner != cmake_header && searches_[owner].is_over; });
+  const auto when = end == window.end() ? std::launch::deferred : std::launch::async | std::launch::deferred;
+  Part& part = parts_.emplace_back(std::move(window), end);
+  part.places = std::async(when, [prefilter = prefilter_, &part, from] {
+    return prefilter->find(part.window.text(), from, part.end - part.window.begin());
+  });
+  queued_to_ = end;
+}
 
-  std::erase_if(wordless_, [&](size_t index) { return searches_[index].is_over; });
+void LogSearcher::search_to_the_end() {
+  const size_t end = incoming_.end();
+  queue(std::exchange(incoming_, LogWindow()), end);
+  while (!parts_.empty()) search_next_part();
+}
+
+void LogSearcher::search_next_part() {
+  const std::vector<Prefilter::Place> places = parts_.front().places.get();
+  const size_t end = parts_.front().end;
+  window_ = std::move(parts_.front().window);
+  parts_.pop_front();
+
+  const auto is_over = [&](size_t owner) { return owner != cmake_header && searches_[owner].is_over; };
+  bool seeks_in_vain = false;
+  for (const auto [at, owner] : places) {
+    seeks_in_vain = seeks_in_vain || is_over(owner);
+    owner == cmake_header ? try_cmake_message(window_.begin() + at) : try_line(searches_[owner], window_.begin() + at);
+  }
+  if (seeks_in_vain) {
+    for (const Part& part : parts_) part.places.wait();  // They read the prefilter
+    prefilter_->remove_if(is_over);
+  }
+
+  std::erase_if(wordless_, is_over);
   while (!wordless_.empty() && lines_tried_to_ < end) {
     for (const size_t index : wordless_) try_line(searches_[index], lines_tried_to_);
     lines_tried_to_ = window_.span_at(lines_tried_to_).end + 1;
   }
-  searched_to_ = end;
 }
 
 /// Only the end of a long log, so that its speed is the same. What is pasted from a terminal or a mail is short.
@@ -125,12 +149,12 @@ std::vector<std::vector<LogHit>> LogSearcher::search_again(std::string_view text
     search.tried_to = 0;
     search.lines_in_messages.clear();
   }
-  window_ = LogWindow(first_line);
-  window_.append(text);
-  searched_to_ = messages_read_to_ = lines_tried_to_ = 0;
+  incoming_ = LogWindow(first_line);
+  incoming_.append(text);
+  queued_to_ = messages_read_to_ = lines_tried_to_ = 0;
   choose_again_at_ = SIZE_MAX;
   current_span_ = {};
-  search_to(window_.end());
+  search_to_the_end();
   std::vector<std::vector<LogHit>> found;
   found.reserve(searches_.size());
   for (size_t i = 0; i < searches_.size(); ++i)

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
+#include <future>
 #include <memory>
 #include <set>
 #include <string_view>
@@ -38,8 +40,17 @@ class LogSearcher {
     bool is_over = false;
   };
 
+  /// A stretch of the log, whose words are sought on another core while more is read.
+  struct Part {
+    LogWindow window;
+    size_t end = 0;
+    std::future<std::vector<Prefilter::Place>> places;
+  };
+
   void choose_words(std::string_view sample);
-  void search_to(size_t end);
+  void queue(LogWindow window, size_t end);
+  void search_next_part();
+  void search_to_the_end();
   void search_unwrapped();
   /// Each query's hits in another text, whose first line has that number.
   std::vector<std::vector<LogHit>> search_again(std::string_view text, size_t first_line);
@@ -52,9 +63,11 @@ class LogSearcher {
   std::vector<size_t> wordless_;  ///< The searches that must see every line
   RequiredTextReader requirements_;
   const RequiredText* cmake_opening_ = requirements_.read("CMake Error|CMake Warning|Cannot generate a safe");
-  std::unique_ptr<Prefilter> prefilter_;
-  LogWindow window_;
-  size_t searched_to_ = 0;
+  std::shared_ptr<Prefilter> prefilter_;
+  LogWindow incoming_;
+  std::deque<Part> parts_;
+  LogWindow window_;  ///< Of the part whose lines are being tried
+  size_t queued_to_ = 0;
   size_t choose_again_at_ = 0;
   size_t messages_read_to_ = 0;
   size_t lines_tried_to_ = 0;

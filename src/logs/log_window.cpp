@@ -49,11 +49,14 @@ void LogWindow::append(std::string_view piece) {
   for (size_t tab = text_.find('\t', old_size); tab != std::string::npos; tab = text_.find('\t', tab)) text_[tab] = ' ';
 }
 
-void LogWindow::drop_before(size_t offset) {
-  if (offset <= begin_) return;
-  if (counted_to_ < offset) std::ignore = line_number(offset);
-  text_.erase(0, offset - begin_);
-  begin_ = offset;
+LogWindow LogWindow::rest_from(size_t offset) {
+  LogWindow rest(line_number(offset));
+  rest.text_.reserve(text_.capacity());
+  rest.text_ = text().substr(offset - begin_);
+  rest.unfinished_code_ = unfinished_code_;
+  rest.begin_ = rest.counted_to_ = offset;
+  rest.line_end_ = line_end_;
+  return rest;
 }
 
 Span LogWindow::span_at(size_t offset) const {

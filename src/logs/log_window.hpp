@@ -37,7 +37,8 @@ class LogWindow {
   explicit LogWindow(size_t first_line = 1) : counted_lines_(first_line - 1) {}
 
   void append(std::string_view piece);
-  void drop_before(size_t offset);
+  /// A copy without the text before `offset`, with room to grow as long.
+  [[nodiscard]] LogWindow rest_from(size_t offset);
 
   [[nodiscard]] std::string_view text() const { return text_; }
   [[nodiscard]] size_t begin() const { return begin_; }

@@ -4,7 +4,6 @@
 #include <cstdint>
 
 #include "logs/log_window.hpp"
-#include "util/parallel.hpp"
 #include "util/terminal_text.hpp"
 
 namespace mkldoctor {
@@ -56,7 +55,7 @@ void Prefilter::remove_if(const std::function<bool(size_t owner)>& is_unwanted) 
   finder_.remove_if([&](size_t trigger) { return is_unwanted(triggers_[trigger].owner); });
 }
 
-std::vector<Prefilter::Place> Prefilter::confirmed_places(std::string_view text, size_t from, size_t to) const {
+std::vector<Prefilter::Place> Prefilter::find(std::string_view text, size_t from, size_t to) const {
   std::vector<Place> places;
   Span span;
   IndexedLine line;
@@ -75,19 +74,6 @@ std::vector<Prefilter::Place> Prefilter::confirmed_places(std::string_view text,
     if (can_be_judged) judged.push_back(index);
     if (!can_be_judged || triggers_[index].is_confirmed_by(line)) places.push_back({at, triggers_[index].owner});
   });
-  return places;
-}
-
-std::vector<Prefilter::Place> Prefilter::find(std::string_view text, size_t from, size_t to) const {
-  constexpr size_t worth_a_thread = size_t{256} << 10;
-  const size_t length = to - std::min(from, to);
-  const size_t share = length < worth_a_thread ? worth_a_thread : worth_a_thread / 8;
-  std::vector<std::vector<Place>> shares((length + share - 1) / share);
-  in_parallel(shares.size(), [&](size_t i) {
-    shares[i] = confirmed_places(text, from + (i * share), std::min(from + ((i + 1) * share), to));
-  });
-  std::vector<Place> places;
-  for (const std::vector<Place>& part : shares) append_all(places, part);
   return places;
 }
 

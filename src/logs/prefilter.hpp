@@ -46,7 +46,6 @@ class Prefilter {
 
   size_t cost(const RequiredText& required);
   void add_words(const RequiredText& required, size_t owner, const Choice* choice);
-  [[nodiscard]] std::vector<Place> confirmed_places(std::string_view text, size_t from, size_t to) const;
 
   WordFinder finder_;
   std::vector<size_t> costs_;  ///< By the number of a requirement; 0 until it is known

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <list>
+#include <set>
 
 #include "rules/rule_file.hpp"
 #include "rules/suggestion.hpp"
@@ -47,6 +48,28 @@ RuleBook load_rules(const Strings& user_files, bool with_examples) {
   for (const std::string& path : user_files)
     files.push_back({.name = path, .text = texts.emplace_back(read_user_text(path, "rule file", 4))});
   return read_rule_files(files);
+}
+
+RuleBook built_in_rules_for(const Observations& observations) {
+  std::set<std::string> kinds;
+  for (const Observation& observation : observations) kinds.insert(fmt::format(R"("{}")", observation.kind));
+  // The build takes out the line ends, and a quote within a string is escaped, so this can only lie between two rules.
+  constexpr std::string_view between_rules = R"(},{"id":)";
+  constexpr std::string_view opening = R"("rules": [)";
+  constexpr std::string_view closing = "]}";
+  std::string_view rest = embedded_data().at("known_issues.json");
+  const std::string_view head = rest.substr(0, rest.find(opening) + opening.size());
+  rest = rest.substr(head.size(), rest.rfind(closing) - head.size());
+  Strings wanted;
+  while (!rest.empty()) {
+    const std::string_view rule = rest.substr(0, std::min(rest.find(between_rules), rest.size() - 1) + 1);
+    if (std::ranges::any_of(kinds, [&](const std::string& kind) { return rule.contains(kind); }))
+      wanted.emplace_back(rule);
+    rest.remove_prefix(std::min(rule.size() + 1, rest.size()));
+  }
+  if (wanted.empty()) return {};
+  const std::string text = fmt::format("{}{}{}", head, join(wanted, ","), closing);
+  return read_rule_files({{.name = "known_issues.json", .text = text, .built_in = true}});
 }
 
 const Rule& known_rule(const RuleBook& rules, const std::string& id) {

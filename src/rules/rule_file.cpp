@@ -146,6 +146,7 @@ class RuleFileReader {
   }
 
   [[nodiscard]] std::string known_id(const JsonCursor& place) const {
+    if (file_.built_in) return place.text();
     try {
       return known_rule(book_, place.text()).id;
     } catch (const Error& error) {

@@ -4,10 +4,9 @@
 #include <fmt/format.h>
 #include <simdutf.h>
 
-#include <array>
 #include <cstring>
-#include <future>
 #include <memory>
+#include <utility>
 
 #include "system/file_writes.hpp"
 #include "util/error.hpp"
@@ -16,8 +15,7 @@
 namespace mkldoctor {
 namespace {
 
-constexpr size_t read_size = size_t{128} << 10;
-constexpr size_t block_size = size_t{1} << 20;
+constexpr size_t block_size = size_t{64} << 10;
 
 class UncompressedFile {
  public:
@@ -38,11 +36,14 @@ class UncompressedFile {
     is_empty_ = status == ARCHIVE_EOF;
   }
 
-  /// Fills `block` unless the file ends first.
-  std::string_view read(std::array<char, block_size>& block) {
-    const la_ssize_t size = is_empty_ ? 0 : archive_read_data(reader_.get(), block.data(), block.size());
-    if (size < 0) fail_as_told();
-    return {block.data(), static_cast<size_t>(size)};
+  /// The next block, which lasts until the next call. Empty at the end.
+  std::string_view read() {
+    const void* block = nullptr;
+    size_t size = 0;
+    la_int64_t offset = 0;
+    const int status = is_empty_ ? ARCHIVE_EOF : archive_read_data_block(reader_.get(), &block, &size, &offset);
+    if (status < ARCHIVE_OK) fail_as_told();
+    return {static_cast<const char*>(block), size};
   }
 
   [[noreturn]] void fail(std::string_view reason) const {
@@ -50,9 +51,9 @@ class UncompressedFile {
   }
 
  private:
-  int open(const char* path) { return archive_read_open_filename(reader_.get(), path, read_size); }
+  int open(const char* path) { return archive_read_open_filename(reader_.get(), path, block_size); }
   [[maybe_unused]] int open(const wchar_t* path) {
-    return archive_read_open_filename_w(reader_.get(), path, read_size);
+    return archive_read_open_filename_w(reader_.get(), path, block_size);
   }
 
   [[noreturn]] void fail_as_told() const {
@@ -77,11 +78,13 @@ struct Encoding {
   simdutf::encoding_type type;
 };
 
-/// A pair of surrogates that the end of a block divides becomes U+FFFD, like any other stray unit.
-std::string from_utf16(std::string_view bytes, const Encoding& encoding) {
+/// Leaves half a character at the end in `bytes`. Any other stray unit becomes U+FFFD.
+std::string take_from_utf16(std::string& bytes, const Encoding& encoding) {
   std::u16string units(bytes.size() / 2, u'\0');
   std::memcpy(units.data(), bytes.data(), units.size() * 2);
   if (encoding.type == simdutf::UTF16_BE) simdutf::change_endianness_utf16(units.data(), units.size(), units.data());
+  units.resize(simdutf::trim_partial_utf16le(units.data(), units.size()));
+  bytes.erase(0, units.size() * 2);
   simdutf::to_well_formed_utf16le(units.data(), units.size(), units.data());
   std::string text(units.size() * 3, '\0');
   text.resize(simdutf::convert_valid_utf16le_to_utf8(units.data(), units.size(), text.data()));
@@ -92,26 +95,23 @@ std::string from_utf16(std::string_view bytes, const Encoding& encoding) {
 
 std::string to_utf8(std::string_view bytes) {
   const Encoding encoding(bytes);
-  bytes.remove_prefix(encoding.mark_size());
-  return encoding.is_utf16() ? from_utf16(bytes, encoding) : std::string(bytes);
+  std::string text(bytes.substr(encoding.mark_size()));
+  if (encoding.is_utf16()) return take_from_utf16(text, encoding);
+  return text;
 }
 
 void stream_user_text(const std::string& path, std::string_view role,
                       const std::function<void(std::string_view)>& take) {
   UncompressedFile file(path, role);
-  const auto blocks = std::make_unique_for_overwrite<std::array<std::array<char, block_size>, 2>>();
-  std::string_view bytes = file.read(blocks->front());
+  std::string_view bytes = file.read();
   if (starts_with_any(bytes, {"PK\3\4", "\177ELF", "\x89PNG", "\xFF\xD8\xFF", "%PDF-"})) {
     file.fail("it is an archive, a program or a picture, not text");
   }
   const Encoding encoding(bytes);
-  for (size_t turn = 1; !bytes.empty(); ++turn) {
-    // A long file's next block is read meanwhile.
-    const auto when = bytes.size() == block_size ? std::launch::async | std::launch::deferred : std::launch::deferred;
-    auto next = std::async(when, [&] { return file.read(blocks->at(turn % 2)); });
-    if (turn == 1) bytes.remove_prefix(encoding.mark_size());
-    encoding.is_utf16() ? take(from_utf16(bytes, encoding)) : take(bytes);
-    bytes = next.get();
+  std::string units;
+  for (size_t mark = encoding.mark_size(); !bytes.empty(); bytes = file.read()) {
+    bytes.remove_prefix(std::exchange(mark, 0));
+    encoding.is_utf16() ? take(take_from_utf16(units.append(bytes), encoding)) : take(bytes);
   }
 }
 
