@@ -61,7 +61,7 @@ class ElfSymbols : public SymbolTable {
 
   [[nodiscard]] bool defines(std::string_view name, std::string_view version) const override {
     const auto fits = [&](std::uint64_t symbol) {
-      return is_export(symbol) && name_of(symbol) == name && serves(symbol, version);
+      return is_export(symbol) && is_named(symbol, name) && serves(symbol, version);
     };
     if (gnu_.bucket_count != 0) {
       const std::uint32_t hash = gnu_hash(name);
@@ -135,6 +135,10 @@ class ElfSymbols : public SymbolTable {
   [[nodiscard]] std::string_view name_of(std::uint64_t symbol) const {
     return strings_.text(symbols_.u32(symbol * entry_size_));
   }
+  [[nodiscard]] bool is_named(std::uint64_t symbol, std::string_view name) const {
+    const Bytes text = strings_.window(symbols_.u32(symbol * entry_size_));
+    return text.view().starts_with(name) && text.at<char>(name.size()) == '\0';
+  }
   [[nodiscard]] int binding(std::uint64_t symbol) const {
     return symbols_.at<std::uint8_t>((symbol * entry_size_) + (layout_.wide ? 4 : 12)) >> 4;
   }
@@ -187,7 +191,7 @@ class ElfSymbols : public SymbolTable {
   [[nodiscard]] std::uint64_t address_of(std::string_view name) const {
     if (!defines(name, {})) return layout_.wide ? local_address_of(name) : 0;
     for (std::uint64_t symbol = 1; symbol < count_; ++symbol) {
-      if (is_export(symbol) && name_of(symbol) == name)
+      if (is_export(symbol) && is_named(symbol, name))
         return symbols_.word((symbol * entry_size_) + (layout_.wide ? 8 : 4), layout_.wide);
     }
     return 0;

@@ -191,11 +191,10 @@ class GlibcLoader : public Loader {
 
   [[nodiscard]] Strings preloads() const override {
     std::string names = secure_ ? "" : target().variable("LD_PRELOAD").value_or("");
-    if (target().system_is_visible()) {
-      for (const std::string& line :
-           split(read_text(context().files, target().host_path("/etc/ld.so.preload")).value_or(""), "\n")) {
+    if (const std::string file = target().host_path("/etc/ld.so.preload");
+        target().system_is_visible() && context().files.is_file(file)) {
+      for (const std::string& line : split(read_text(context().files, file).value_or(""), "\n"))
         names += " " + line.substr(0, line.find('#'));
-      }
     }
     return words(replace_all(names, ":", " "));
   }

@@ -30,21 +30,15 @@ bool always_record(std::string_view name) {
 
 class Binder {
  public:
-  explicit Binder(const Process& process) : process_(process), graph_(process.graph) {}
+  Binder(const Process& process, ImportCache& cache) : process_(process), graph_(process.graph), cache_(cache) {}
 
   void bind_imports_of(ModuleIndex user) {
-    const Module& module = process_.module(user);
-    const bool is_mkl = module.identity.product == Product::mkl;
     const size_t first = bindings_.size();
     scope_.clear();
-    for (const Import& import : module.binary->symbols->imports()) {
-      if (!import.library.empty()) {
-        bind_to_named_library(user, import);
-      } else if (is_watched(import.name) || (is_mkl && import.name.contains("tbb"))) {
-        bind_in_scope(user, import);
-      }
-    }
-    mark_eager(module, first);
+    const std::shared_ptr<const OpenImports> open = open_imports_of(user);
+    for (const Import& import : open->imports)
+      import.library.empty() ? bind_in_scope(user, import) : bind_to_named_library(user, import);
+    mark_eager(process_.module(user), first);
   }
 
   std::vector<Binding> take() { return std::move(bindings_); }
@@ -55,20 +49,46 @@ class Binder {
     return process_.python && module.opening && graph_.dlopen_calls[*module.opening].load_reason == LoadReason::plug_in;
   }
 
+  /// Of most watched names, it only matters that one of our libraries has them.
+  std::shared_ptr<const OpenImports> open_imports_of(ModuleIndex user) {
+    const Module& module = process_.module(user);
+    const bool is_mkl = module.identity.product == Product::mkl;
+    const auto is_in_scope = [&](const SharedBinary& provider) { return contains(our_scope_of(user), provider); };
+    if (auto known = cache_.find({module.binary, is_mkl}); known && std::ranges::all_of(known->providers, is_in_scope))
+      return known;
+
+    OpenImports open;
+    const auto is_settled = [&](const Import& import) {
+      if (!is_watched(import.name) && !(is_mkl && import.name.contains("tbb"))) return true;
+      if (always_record(import.name)) return false;
+      std::vector<SharedBinary>& ours = our_scope_of(user);
+      const auto provider = std::ranges::find_if(
+          ours, [&](const SharedBinary& library) { return library->symbols->defines(import.name, import.version); });
+      if (provider == ours.end()) return false;
+      if (!contains(open.providers, *provider)) open.providers.push_back(*provider);
+      std::iter_swap(ours.begin(), provider);  // It is the likeliest to have the next one too
+      return true;
+    };
+    for (const Import& import : module.binary->symbols->imports()) {
+      if (!import.library.empty() || !is_settled(import)) open.imports.push_back(import);
+    }
+    return cache_.keep({module.binary, is_mkl}, std::move(open));
+  }
+
+  std::vector<SharedBinary>& our_scope_of(ModuleIndex user) {
+    if (scope_.empty()) enter_scope_of(user);
+    return our_scope_;
+  }
+
   void bind_in_scope(ModuleIndex user, const Import& import) {
     if (scope_.empty()) enter_scope_of(user);
     const auto defines_it = [&](ModuleIndex index) {
       return process_.module(index).is_loaded() &&
              process_.module(index).binary->symbols->defines(import.name, import.version);
     };
-    // MKL's layers take tens of thousands of names from one another, and it only matters that each is somewhere.
-    const bool telling = always_record(import.name);
-    if (const auto ours = telling ? our_scope_.end() : std::ranges::find_if(our_scope_, defines_it);
-        ours != our_scope_.end())
-      return std::iter_swap(our_scope_.begin(), ours);  // It is the likeliest to have the next one too
     const auto provider = std::ranges::find_if(scope_, defines_it);
     if (provider != scope_.end()) {
-      if (telling) bindings_.push_back({user, std::string(import.name), *provider});
+      if (always_record(import.name)) bindings_.push_back({user, std::string(import.name), *provider});
     } else if (!import.weak) {
       bindings_.push_back({.user = user,
                            .symbol = std::string(import.name),
@@ -92,9 +112,11 @@ class Binder {
     }
     std::unordered_set<ModuleIndex> seen;
     std::erase_if(scope_, [&](ModuleIndex index) { return !seen.insert(index).second; });
-    our_scope_ = scope_;
-    std::erase_if(our_scope_,
-                  [&](ModuleIndex index) { return process_.module(index).identity.product == Product::none; });
+    our_scope_.clear();
+    for (const ModuleIndex index : scope_) {
+      const Module& library = process_.module(index);
+      if (library.is_loaded() && library.identity.product != Product::none) our_scope_.push_back(library.binary);
+    }
   }
 
   void bind_to_named_library(ModuleIndex user, const Import& import) {
@@ -151,17 +173,18 @@ class Binder {
 
   const Process& process_;
   const LoadGraph& graph_;
+  ImportCache& cache_;
   std::vector<ModuleIndex> mkl_modules_ = process_.modules_of(Product::mkl);
   std::vector<ModuleIndex> scope_;
-  std::vector<ModuleIndex> our_scope_;
+  std::vector<SharedBinary> our_scope_;
   std::vector<Binding> bindings_;
   std::set<std::pair<ModuleIndex, std::string>> followed_;  ///< For the present import, since libraries may form a loop
 };
 
 }  // namespace
 
-std::vector<Binding> bind_symbols(const Process& process) {
-  Binder binder(process);
+std::vector<Binding> bind_symbols(const Process& process, ImportCache& cache) {
+  Binder binder(process, cache);
   for (ModuleIndex index = 0; index < process.graph.modules.size(); ++index) {
     if (process.module(index).is_loaded()) binder.bind_imports_of(index);
   }

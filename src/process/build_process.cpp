@@ -158,7 +158,7 @@ ExaminedProcess examine_process(const ProcessSpec& spec, const Strings& known_di
   }
   if (spec.is_loose && !is_relevant_loose_library(process)) return result;
   if (!involved && process.uses.empty() && spec.skip_unless_uses_mkl && !would_use_mkl(process, caches)) return result;
-  if (involved) process.bindings = bind_symbols(process);
+  if (involved) process.bindings = bind_symbols(process, caches.read->imports);
   find_shadowed_copies(process, *loader, caches);
   if (!process.bundle.empty()) process.unshipped_kernels = unshipped_kernels(process, caches.files);
   find_deleted_files(process, caches);

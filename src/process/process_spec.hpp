@@ -7,6 +7,7 @@
 #include <variant>
 #include "inventory/inventory.hpp"
 #include "loader/loader.hpp"
+#include "process/import_cache.hpp"
 #include "process/library_index.hpp"
 #include "process/process.hpp"
 
@@ -25,6 +26,7 @@ struct TargetCaches {
     BinaryStore binaries;
     Inventory inventory;
     LibraryIndex libraries;
+    ImportCache imports;
   };
 
   const Target& target;

@@ -62,9 +62,9 @@ ProcessSpec python_host(const std::string& prefix, const TargetCaches& caches) {
       .python = PythonHost{.conda_prefix = caches.files.is_directory(path::join(prefix, "conda-meta")) ? prefix : ""}};
   // A Windows virtual environment's Scripts\python.exe only starts the real one, so it is not among these.
   for (const char* name : {"python.exe", "bin/python", "bin/python3"}) {
-    const auto contents = caches.files.open(path::join(prefix, name));
-    if (spec.program.empty() && contents && !(*contents)->bytes().starts_with("#!"))
-      spec.program = path::join(prefix, name);
+    const std::string file = path::join(prefix, name);
+    if (spec.program.empty() && caches.files.is_file(file) && !caches.files.magic(file).value_or("#!").starts_with("#!"))
+      spec.program = file;
   }
   if (caches.target.os == Os::windows) add_windows_overrides(spec, prefix, caches);
   return spec;

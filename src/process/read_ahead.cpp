@@ -28,7 +28,7 @@ Strings own_directories(const Binary& binary, const std::string& real_path) {
 }  // namespace
 
 ReadAhead::ReadAhead(const Strings& files, TargetCaches& caches)
-    : reading_(std::async([this, files, &caches] { read(files, caches); })) {}
+    : reading_(std::async(files.empty() ? std::launch::deferred : std::launch::async | std::launch::deferred, [this, files, &caches] { read(files, caches); })) {}
 
 void ReadAhead::read(const Strings& files, TargetCaches& caches) const {
   std::set<std::string> seen;

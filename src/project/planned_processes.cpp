@@ -113,7 +113,7 @@ std::vector<Process> planned_processes(const Project& project, const ProjectSour
   std::vector<Process> processes;
   for (const ProcessSpec& spec : specs) {
     Process& process = processes.emplace_back(load_process(spec, *loader_for(spec, caches), caches));
-    process.bindings = bind_symbols(process);
+    process.bindings = bind_symbols(process, caches.read->imports);
   }
   return processes;
 }

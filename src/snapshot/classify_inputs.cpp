@@ -98,6 +98,8 @@ class InputClassifier {
   }
 
   void add_directory(const std::string& directory) {
+    // The scan takes one core, and one large package of an environment does too.
+    [[maybe_unused]] const auto meanwhile = std::async([&] { fill_caches(directory); });
     const DirectoryScan scan = scan_directory(directory, {ScanKind::tree, caches_.target.sysroot}, files_);
     contains(scan.prefixes, directory) ? add_packages_outside(directory, "argument")
                                        : result.directories.push_back(directory);
@@ -139,9 +141,6 @@ class InputClassifier {
     append_all(result.directories, scan.build_trees);
     append_all(result.makefiles, scan.makefiles);
     for (const std::string& prefix : scan.prefixes) add_prefix(prefix, via);
-    // One large package leaves the other cores idle.
-    [[maybe_unused]] const auto meanwhile =
-        scan.sites.empty() ? std::future<void>() : std::async([&] { fill_caches(scan); });
     for (const std::string& site : scan.sites) add_site(site, via);
     for (const std::string& archive : scan.archives) {
       // A project's MKLML download is judged with the project.
@@ -159,9 +158,15 @@ class InputClassifier {
     for (const std::string& file : sorted.foreign) add_foreign(file);
   }
 
-  void fill_caches(const DirectoryScan& scan) const {
-    for (const std::string& prefix : scan.prefixes) caches_.inventory.installs_under(prefix);
-    for (const std::string& file : scan.binaries) std::ignore = caches_.binaries.read(file);
+  void fill_caches(const std::string& root) const {
+    caches_.inventory.installs_under(root);
+    for (const std::string& directory : library_directories_under(files_, root)) {
+      for (const DirectoryEntry& entry : files_.list(directory)) {
+        if (!parse_library_name(entry.name).is_shared) continue;
+        std::ignore = files_.real_path(path::join(directory, entry.name));
+        std::ignore = caches_.binaries.read(path::join(directory, entry.name));
+      }
+    }
   }
 
   void add_libraries(const Strings& libraries, const std::string& via) {

@@ -6,6 +6,7 @@
 #include "mkl/library_name.hpp"
 #include "process/build_process.hpp"
 #include "process/python.hpp"
+#include "process/read_ahead.hpp"
 #include "project/command.hpp"
 #include "project/read_project.hpp"
 #include "snapshot/classify_inputs.hpp"
@@ -191,6 +192,8 @@ Snapshot gather(const Request& request, const Target& target, const FileSystem& 
   const SharedFileSystem cached = caching_file_system(files);
   TargetCaches caches(target, *cached);
 
+  // Several paths keep all cores busy by themselves.
+  const ReadAhead ahead(request.paths.size() == 1 ? request.paths : Strings(), caches);
   ClassifiedInputs found = classify_inputs(request, caches);
   snapshot.not_checked = found.not_checked;
   snapshot.uses = found.uses;
