@@ -36,6 +36,12 @@ void plan_target(const std::string& top, const std::string& target_directory, co
   }
 }
 
+/// As in the trees that FetchContent makes for its downloads, which enable no language.
+bool compiles_nothing(const CMakeTree& tree, const FileSystem& files) {
+  return !glob(files, tree.directory, "CMakeFiles/?.*/CMakeSystem.cmake").empty() &&
+         glob(files, tree.directory, "CMakeFiles/?.*/CMake*Compiler.cmake").empty();
+}
+
 }  // namespace
 
 std::optional<std::string> find_cmake_tree(const std::string& directory, const FileSystem& files) {
@@ -106,7 +112,7 @@ void plan_cmake(const CMakeTree& tree, const ProjectSources& sources, BuildPlan&
   if (sources.files.is_file(path::join(tree.directory, "build.ninja")))
     return plan_ninja(tree.directory, sources, plan);
   if (tree.generated && !tree.value("CMAKE_GENERATOR").contains("Makefiles")) {
-    if (plan_file_api(tree, sources, plan)) return;
+    if (plan_file_api(tree, sources, plan) || compiles_nothing(tree, sources.files)) return;
     sources.not_checked.push_back({tree.directory, "only the cache is read in a tree of " +
                                                        tree.value("CMAKE_GENERATOR") +
                                                        "; create the empty file .cmake/api/v1/query/codemodel-v2 in it "

@@ -13,6 +13,15 @@ using nlohmann::json;
 
 json list_in(const json& object, const char* key) { return object.value(key, json::array()); }
 
+/// The reply gives these to the compiler only, though the linker gets them too.
+Strings architecture_flags(const Strings& compiler) {
+  Strings flags;
+  for (size_t i = 1; i < compiler.size(); ++i) {
+    if (compiler[i - 1] == "-arch") append_all(flags, {"-arch", compiler[i]});
+  }
+  return flags;
+}
+
 class TargetReader {
  public:
   TargetReader(const CMakeTree& tree, const ProjectSources& sources, BuildPlan& plan)
@@ -25,8 +34,10 @@ class TargetReader {
       plan_.commands.push_back({.words = std::move(words), .directory = directory, .location = {file}});
     };
     Strings objects;
+    Strings architectures;
     for (const json& group : list_in(target, "compileGroups")) {
       const Strings compiler = compile_words(group);
+      architectures = architecture_flags(compiler);
       for (const size_t index : group.at("sourceIndexes")) {
         const std::string source =
             path::join(tree_.source_directory, target.at("sources").at(index).at("path").get<std::string>());
@@ -43,7 +54,10 @@ class TargetReader {
     if (artifacts.empty() || (!target.contains("link") && !target.contains("archive"))) return;
     Strings command = target.contains("link") ? linker_words(target, artifacts[0]) : Strings{"ar", "qc", artifacts[0]};
     append_all(command, objects);
-    if (target.contains("link")) add_fragments(list_in(target["link"], "commandFragments"), command);
+    if (target.contains("link")) {
+      append_all(command, architectures);
+      add_fragments(list_in(target["link"], "commandFragments"), command);
+    }
     add(std::move(command));
   }
 

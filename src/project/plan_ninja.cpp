@@ -3,6 +3,7 @@
 #include "project/build_plans.hpp"
 #include "project/tree_files.hpp"
 #include "util/path.hpp"
+#include "vfs/glob.hpp"
 #include "vfs/text_file.hpp"
 
 namespace mkldoctor {
@@ -139,7 +140,13 @@ class NinjaReader {
 void plan_ninja(const std::string& directory, const ProjectSources& sources, BuildPlan& plan) {
   const std::string file = path::join(directory, "build.ninja");
   try {
-    NinjaReader(directory, sources, plan).read(file);
+    NinjaReader reader(directory, sources, plan);
+    reader.read(file);
+    // With Ninja Multi-Config, that was one configuration. The file of one that has been dropped stays, but is no
+    // output.
+    for (const std::string& other : glob(sources.files, directory, "CMakeFiles/impl-*.ninja")) {
+      if (plan.outputs.contains(path::normal(other))) reader.read(path::normal(other));
+    }
   } catch (const Error& error) {
     sources.not_checked.push_back({file, error.what()});
   }

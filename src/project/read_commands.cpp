@@ -51,10 +51,14 @@ class CommandReader {
  private:
   void note_archive(const Command& command) {
     const Strings& given = command.words;
-    if (given.empty() || (path::file_name(given[0]) != "ar" && !given[0].contains("-ar"))) return;
-    const auto archive = std::ranges::find_if(given, [](const std::string& word) { return word.ends_with(".a"); });
+    if (given.empty()) return;
+    const std::string program = replace_all(lower(path::file_name(path::with_slashes(given[0]))), ".exe", "");
+    if (!contains(words("ar lib llvm-lib"), program) && !program.contains("-ar")) return;
+    const auto archive =
+        std::ranges::find_if(given, [](const std::string& word) { return ends_with_any(word, {".a", ".lib"}); });
     if (archive == given.end()) return;
-    Strings& members = members_[locate(sources_.target, command.directory, *archive)];
+    const std::string file = archive->substr(lower(*archive).starts_with("/out:") ? 5 : 0);
+    Strings& members = members_[locate(sources_.target, command.directory, file)];
     for (auto word = archive + 1; word != given.end(); ++word)
       members.push_back(locate(sources_.target, command.directory, *word));
   }

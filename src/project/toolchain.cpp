@@ -164,6 +164,10 @@ std::optional<Invocation> Toolchains::recognise(Command command) {
   given.clear();
   invocation.command = std::move(command);
   read_arguments(invocation, sources_.target);
+  // cl has one name for both languages.
+  const auto is_cxx = [](const std::string& source) { return ends_with_any(lower(source), {".cc", ".cpp", ".cxx"}); };
+  if (invocation.toolchain.msvc_spelling && std::ranges::any_of(invocation.sources, is_cxx))
+    invocation.toolchain.language = Language::cxx;
   return invocation;
 }
 
