@@ -40,6 +40,24 @@ cmake_project() {
   sources main.c gemm.c threads.c
   printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(app C)' 'add_executable(app main.c gemm.c)' "$@" >CMakeLists.txt
 }
+# cargo_project LINE...: likewise for Cargo, whose build script compiles gemm.c (or SOURCES) and then runs these lines.
+cargo_project() {
+  CONDA_PREFIX=$SCRATCH/rust conda create --no-deps rust rust-std-x86_64-unknown-linux-gnu
+  export PATH=$SCRATCH/rust/bin:$PATH
+  sources gemm.c threads.c
+  mkdir src
+  printf '%s\n' '[package]' 'name = "app"' 'edition = "2021"' >Cargo.toml
+  echo 'extern "C" { fn run() -> i32; } fn main() { std::process::exit(unsafe { run() }) }' >src/main.rs
+  cat >build.rs <<END
+fn main() {
+    let script = "cc \$CFLAGS -fPIC -c ${SOURCES:-gemm.c} -o part.o && ar rc \$OUT_DIR/libpart.a part.o";
+    assert!(std::process::Command::new("sh").args(["-c", script]).status().unwrap().success());
+    println!("cargo:rustc-link-search={}", std::env::var("OUT_DIR").unwrap());
+    println!("cargo:rustc-link-lib=static=part");
+    $*
+}
+END
+}
 # Writes pivots.c, a program that checks an LU factorisation.
 pivots_source() {
   cat >pivots.c <<'END'
