@@ -28,7 +28,9 @@ Observations without_repeats(Observations all) {
   for (Observation& one : kept) {
     constexpr size_t most_named = 5;
     Strings names;
-    for (const std::string& output : one.fields["same_outputs"].values) names.push_back(path::file_name(output));
+    for (const std::string& output : one.fields["same_outputs"].values) append_once(names, path::file_name(output));
+    // Each configuration has an output of the same name.
+    if (!names.empty()) std::erase(names, path::file_name(one.fields["output"].text()));
     one.fields["other_outputs"] = join_first(names, most_named);
   }
   return kept;

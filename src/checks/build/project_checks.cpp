@@ -4,6 +4,19 @@
 #include "util/path.hpp"
 
 namespace mkldoctor {
+namespace {
+
+/// target_link_libraries takes /LIBPATH for a file's name, and a backslash for an escape.
+Strings as_full_paths(const Strings& flags, const Link& link, const Target& target) {
+  Strings paths;
+  for (const std::string& flag : flags) {
+    const auto file = std::ranges::find(link.mkl.libraries, flag, path::file_name);
+    if (file != link.mkl.libraries.end()) paths.push_back(path::with_slashes(path_for_build(target, *file)));
+  }
+  return paths;
+}
+
+}  // namespace
 
 std::vector<const LinkInput*> inputs_of(const Link& link, Layer layer) {
   std::vector<const LinkInput*> found;
@@ -54,7 +67,9 @@ Fields with_correction(Fields fields, const Project& project, const Link& link, 
   fields["output"] = link.output;
   fields["written"] = join(written, " ");
   fields.merge(options_for_layers(project, link, choice, target));
-  if (const Result<MklFlags> flags = mkl_flags(choice, link.mkl, target)) fields["corrected"] = flags->link;
+  if (const Result<MklFlags> flags = mkl_flags(choice, link.mkl, target))
+    fields["corrected"] =
+        project.cmake && link.toolchain.msvc_spelling ? as_full_paths(flags->link, link, target) : flags->link;
   return fields;
 }
 
