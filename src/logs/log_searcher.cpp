@@ -61,10 +61,12 @@ void LogSearcher::add(std::string_view piece) {
   for (; !piece.empty(); piece.remove_prefix(std::min(fits_the_cache, piece.size()))) {
     incoming_.append(piece.substr(0, fits_the_cache));
     if (incoming_.end() < queued_to_ + step + margin) continue;
-    LogWindow rest = incoming_.rest_from(incoming_.end() - (2 * margin));
-    const size_t end = incoming_.end() - margin;
+    // Many searches end at their first hit, and their words are common. A short first part gets rid of them.
+    const bool is_first = queued_to_ == 0;
+    const size_t end = is_first ? margin : incoming_.end() - margin;
+    LogWindow rest = incoming_.rest_from(end - margin);
     queue(std::exchange(incoming_, std::move(rest)), end);
-    if (parts_.size() > usable_cores()) search_next_part();
+    if (is_first || parts_.size() > usable_cores()) search_next_part();
   }
 }
 

@@ -44,11 +44,11 @@ char hashes_of(std::string_view word) { return word.size() < hashed_bytes ? kind
 
 constexpr size_t block = 256;
 
-/// The hashes of every second place of a block.
-std::array<std::uint16_t, block / 2> hashes_from(const char* start) {
-  std::array<std::uint16_t, block / 2> hashes{};
+using BlockHashes = std::array<std::uint16_t, block / 2>;
+
+/// Of every second place of a block.
+void hash_block(const char* __restrict start, BlockHashes& hashes) {
   for (size_t i = 0; i < hashes.size(); ++i) hashes[i] = hash_at(start + (2 * i));
-  return hashes;
 }
 
 }  // namespace
@@ -114,10 +114,12 @@ void WordFinder::find(std::string_view text, size_t from, size_t to,
   };
   const size_t end = std::min(to + longest_word, text.size());
   const std::uint8_t* is_filed = is_filed_.data();
+  BlockHashes even{};
+  BlockHashes odd{};
   size_t at = from;
   for (; at + block + hashed_bytes <= end; at += block) {
-    const auto even = hashes_from(&text[at]);
-    const auto odd = hashes_from(&text[at + 1]);
+    hash_block(&text[at], even);
+    hash_block(&text[at + 1], odd);
     const auto is_either_filed = [&](size_t i) { return is_filed[even[i]] | is_filed[odd[i]]; };
     for (size_t first = 0; first < even.size(); first += 4) {
       // Nearly all of the time for a log is spent here, so it is written out and not a loop.
