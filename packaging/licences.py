@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-# Their code is in the programs themselves: header-only and static libraries, and glibc in the static launcher.
+# Their code is in the programs themselves: header-only and static libraries, and glibc's start-up files.
 COMPILED_IN = re.compile(
     r"cli11|nlohmann_json|tomlplusplus|libarchive|bzip2|liblzma|libzlib|zstd|pcre2|sysroot_linux-.*"
 )

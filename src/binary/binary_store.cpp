@@ -45,6 +45,11 @@ BinaryFile read_binary(const std::shared_ptr<const FileContents>& contents) {
   }
 }
 
+SharedBinary slice_for(Arch preferred, const std::vector<SharedBinary>& slices) {
+  const auto slice = std::ranges::find(slices, preferred, &Binary::arch);
+  return slice == slices.end() ? slices.front() : *slice;
+}
+
 BinaryFile BinaryStore::read(const std::string& path) {
   const FileStatus status = files_.status(path);
   if (status.kind == FileKind::directory) return std::unexpected(Defect{DefectKind::not_a_file, "it is a directory"});
@@ -73,9 +78,7 @@ void BinaryStore::assume(const FileId& file, SharedBinary binary) {
 
 SharedBinary BinaryStore::find(const std::string& path, Arch preferred) {
   const BinaryFile file = read(path);
-  if (!file) return nullptr;
-  const auto slice = std::ranges::find(*file, preferred, &Binary::arch);
-  return slice == file->end() ? file->front() : *slice;
+  return file ? slice_for(preferred, *file) : nullptr;
 }
 
 }  // namespace mkldoctor

@@ -22,13 +22,16 @@ std::optional<Os> os_by_magic(std::string_view start);
 
 BinaryFile read_binary(const std::shared_ptr<const FileContents>& contents);
 
+/// The first, if there is none for that processor.
+SharedBinary slice_for(Arch preferred, const std::vector<SharedBinary>& slices);
+
 /// Reads each file once, under whatever name it is asked for. May be used from several threads.
 class BinaryStore {
  public:
   explicit BinaryStore(const FileSystem& files) : files_(files) {}
 
   BinaryFile read(const std::string& path);
-  /// The slice for `preferred` if there is one, else the first; null when the file is no binary.
+  /// Null when the file is no binary.
   SharedBinary find(const std::string& path, Arch preferred = Arch::x86_64);
 
   /// For a file that is yet to be built.

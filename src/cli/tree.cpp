@@ -4,6 +4,7 @@
 #include "diagnose/load_graph_for.hpp"
 #include "report/settings_report.hpp"
 #include "report/tree_report.hpp"
+#include "util/keep_until_exit.hpp"
 #include "util/safe_text.hpp"
 
 namespace mkldoctor {
@@ -30,9 +31,9 @@ Outcome run_tree(const TreeOptions& options) {
   }
   refuse_to_overwrite_input(options.output, options.request);
   const DiagnosisInput input = open_target(options.request);
-  const LoadGraph graph = load_graph_for(input);
-  write_report(options.output, render(graph, input.target, options));
-  return std::ranges::any_of(graph.modules, stops_the_process) ? Outcome::findings : Outcome::clean;
+  const LoadGraph* graph = &keep_until_exit(load_graph_for(input));
+  write_report(options.output, render(*graph, input.target, options));
+  return std::ranges::any_of(graph->modules, stops_the_process) ? Outcome::findings : Outcome::clean;
 }
 
 }  // namespace

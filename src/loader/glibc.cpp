@@ -129,9 +129,15 @@ class GlibcLoader : public Loader {
     const FileSystem& files = context().files;
     const bool exists = files.is_directory(place);
     Directory directory{.path = place, .stops_at_a_loop = exists || relative};
-    for (const std::string& name : system().subdirectories) {
-      if (exists && files.is_directory(path::join(place, name)))
+    std::string_view absent;  // Neighbours in the list mostly begin alike
+    for (const std::string_view name : system().subdirectories) {
+      const std::string_view top = name.substr(0, name.find('/'));
+      if (!exists || top == absent) continue;
+      if (!files.is_directory(path::join(place, top))) {
+        absent = top;
+      } else if (files.is_directory(path::join(place, name))) {
         directory.subdirectories.push_back(path::join(place, name));
+      }
     }
     directory.ends_list =
         relative && system().is_before(39) && (files.is_file(place) || files.is_file(path::parent(place)));

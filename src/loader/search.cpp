@@ -62,7 +62,7 @@ Search::Judgement Search::judge(const std::string& path) const {
     default: break;
   }
   const BinaryFile file = context_.binaries.read(path);
-  if (file) return judge_binary(context_.binaries.find(path, graph_.arch));
+  if (file) return judge_binary(slice_for(graph_.arch, *file));
   const Defect& defect = file.error();
   if (defect.kind == DefectKind::unreadable) return {Verdict::denied, false, defect.detail};
   const bool is_foreign = defect.arch != Arch::unknown && defect.arch != graph_.arch && graph_.os == Os::gnu_linux;

@@ -20,6 +20,7 @@ using namespace std::chrono_literals;
 constexpr size_t margin = size_t{64} << 10;
 constexpr size_t step = size_t{1} << 20;
 constexpr size_t sample_size = size_t{256} << 10;
+constexpr size_t bytes_for_a_stop = 200;  // At that rate, stops take a fifth of the time
 
 constexpr size_t longest_value = 1000;
 
@@ -83,14 +84,14 @@ std::vector<QueryResult> LogSearcher::finish() {
 
 void LogSearcher::queue(LogWindow window, size_t end) {
   const size_t from = queued_to_ - window.begin();
-  // The words suit the part of the log that they were chosen on, so they are chosen again as it goes on.
-  if (queued_to_ >= choose_again_at_) {
+  // The words suit the part of the log that they were chosen on, so they may have to be chosen again as it goes on.
+  if (!words_are_rare_ && queued_to_ >= choose_again_at_) {
     choose_words(window.text().substr(from, sample_size));
     choose_again_at_ = 8 * (queued_to_ + step);
   }
-  const auto when = end == window.end() ? std::launch::deferred : std::launch::async | std::launch::deferred;
+  const auto when = end == window.end() ? std::launch::deferred : when_a_thread_can;
   Part& part = parts_.emplace_back(std::move(window), end);
-  part.places = std::async(when, [prefilter = prefilter_, &part, from] {
+  part.found = std::async(when, [prefilter = prefilter_, &part, from] {
     return prefilter->find(part.window.text(), from, part.end - part.window.begin());
   });
   queued_to_ = end;
@@ -103,7 +104,8 @@ void LogSearcher::search_to_the_end() {
 }
 
 void LogSearcher::search_next_part() {
-  const std::vector<Prefilter::Place> places = parts_.front().places.get();
+  const auto [places, stops] = parts_.front().found.get();
+  words_are_rare_ = stops < step / bytes_for_a_stop;
   const size_t end = parts_.front().end;
   window_ = std::move(parts_.front().window);
   parts_.pop_front();
@@ -115,7 +117,7 @@ void LogSearcher::search_next_part() {
     owner == cmake_header ? try_cmake_message(window_.begin() + at) : try_line(searches_[owner], window_.begin() + at);
   }
   if (seeks_in_vain) {
-    for (const Part& part : parts_) part.places.wait();  // They read the prefilter
+    for (const Part& part : parts_) part.found.wait();  // They read the prefilter
     prefilter_->remove_if(is_over);
   }
 
@@ -186,7 +188,7 @@ void LogSearcher::try_cmake_message(size_t offset) {
   messages_read_to_ = message ? message->end : header.end;
   if (!message) return;
   std::set<size_t> owners(wordless_.begin(), wordless_.end());
-  for (const Prefilter::Place& place : prefilter_->find(message->text, 0, message->text.size()))
+  for (const Prefilter::Place& place : prefilter_->find(message->text, 0, message->text.size()).places)
     owners.insert(place.owner);
   owners.erase(cmake_header);
   for (const size_t owner : owners) {

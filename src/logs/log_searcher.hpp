@@ -44,7 +44,7 @@ class LogSearcher {
   struct Part {
     LogWindow window;
     size_t end = 0;
-    std::future<std::vector<Prefilter::Place>> places;
+    std::future<Prefilter::Found> found;
   };
 
   void choose_words(std::string_view sample);
@@ -69,6 +69,7 @@ class LogSearcher {
   LogWindow window_;  ///< Of the part whose lines are being tried
   size_t queued_to_ = 0;
   size_t choose_again_at_ = 0;
+  bool words_are_rare_ = false;
   size_t messages_read_to_ = 0;
   size_t lines_tried_to_ = 0;
   Span current_span_;  ///< With `current_text_`, spares cleaning a line once for each pattern

@@ -13,10 +13,15 @@ constexpr size_t cannot_be_sought = SIZE_MAX / 2;
 
 }  // namespace
 
-bool Prefilter::Trigger::is_confirmed_by(const IndexedLine& line) const {
+bool Prefilter::Trigger::is_confirmed_by(const IndexedLine& line, std::vector<const RequiredText*>& unmet) const {
   for (const Choice* level = choice; level != nullptr; level = level->outer) {
-    const auto is_met = [&](const RequiredText* part) { return part == level->chosen || part->is_met_by(line); };
-    if (!std::ranges::all_of(level->all->parts, is_met)) return false;
+    for (const RequiredText* part : level->all->parts) {
+      if (part == level->chosen) continue;
+      if (contains(unmet, part)) return false;
+      if (part->is_met_by(line)) continue;
+      unmet.push_back(part);
+      return false;
+    }
   }
   return true;
 }
@@ -55,13 +60,14 @@ void Prefilter::remove_if(const std::function<bool(size_t owner)>& is_unwanted) 
   finder_.remove_if([&](size_t trigger) { return is_unwanted(triggers_[trigger].owner); });
 }
 
-std::vector<Prefilter::Place> Prefilter::find(std::string_view text, size_t from, size_t to) const {
+Prefilter::Found Prefilter::find(std::string_view text, size_t from, size_t to) const {
   std::vector<Place> places;
   Span span;
   IndexedLine line;
   bool can_be_judged = false;
   std::vector<size_t> judged;
-  finder_.find(text, from, to, [&](size_t at, size_t index) {
+  std::vector<const RequiredText*> unmet;
+  const size_t stops = finder_.find(text, from, to, [&](size_t at, size_t index) {
     if (at < span.begin || at >= span.end) {
       span = line_around(text, at);
       const std::string_view whole = text.substr(span.begin, span.end - span.begin);
@@ -69,12 +75,13 @@ std::vector<Prefilter::Place> Prefilter::find(std::string_view text, size_t from
       can_be_judged = whole.size() < LogWindow::reach && is_printable_ascii(whole);
       if (can_be_judged) line.assign(whole);
       judged.clear();
+      unmet.clear();
     }
     if (contains(judged, index)) return;
     if (can_be_judged) judged.push_back(index);
-    if (!can_be_judged || triggers_[index].is_confirmed_by(line)) places.push_back({at, triggers_[index].owner});
+    if (!can_be_judged || triggers_[index].is_confirmed_by(line, unmet)) places.push_back({at, triggers_[index].owner});
   });
-  return places;
+  return {std::move(places), stops};
 }
 
 }  // namespace mkldoctor

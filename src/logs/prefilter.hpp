@@ -19,6 +19,11 @@ class Prefilter {
     size_t owner = 0;
   };
 
+  struct Found {
+    std::vector<Place> places;
+    size_t stops = 0;  ///< As `WordFinder::find` counts them
+  };
+
   /// The sample must last until the last requirement is added.
   explicit Prefilter(std::string_view sample) : finder_(sample) {}
 
@@ -26,7 +31,7 @@ class Prefilter {
   bool add(const RequiredText* required, size_t owner);
   void remove_if(const std::function<bool(size_t owner)>& is_unwanted);
   /// The words that start in [from, to), in order to within a word's length.
-  [[nodiscard]] std::vector<Place> find(std::string_view text, size_t from, size_t to) const;
+  [[nodiscard]] Found find(std::string_view text, size_t from, size_t to) const;
 
  private:
   /// One step from a requirement down to a word of it: `chosen` stood for all of the parts of `all`.
@@ -40,8 +45,8 @@ class Prefilter {
     size_t owner = 0;
     const Choice* choice = nullptr;
 
-    /// Whether the line holds what else is required beside this word.
-    [[nodiscard]] bool is_confirmed_by(const IndexedLine& line) const;
+    /// Whether the line holds what else is required beside this word. `unmet` has what it is known to lack.
+    [[nodiscard]] bool is_confirmed_by(const IndexedLine& line, std::vector<const RequiredText*>& unmet) const;
   };
 
   size_t cost(const RequiredText& required);

@@ -101,9 +101,11 @@ void WordFinder::remove_if(const std::function<bool(size_t owner)>& is_unwanted)
   }
 }
 
-void WordFinder::find(std::string_view text, size_t from, size_t to,
-                      const std::function<void(size_t, size_t)>& found) const {
+size_t WordFinder::find(std::string_view text, size_t from, size_t to,
+                        const std::function<void(size_t, size_t)>& found) const {
+  size_t stops = 0;
   const auto try_place = [&](size_t place, std::uint16_t hash) {
+    ++stops;
     for (std::uint32_t number = first_word_[hash]; number != 0; number = words_[number - 1].next) {
       const Word& word = words_[number - 1];
       const size_t start = place - word.offset;
@@ -133,6 +135,7 @@ void WordFinder::find(std::string_view text, size_t from, size_t to,
     }
   }
   for (; at < end; ++at) try_place(at, hash_at(text, at));
+  return stops;
 }
 
 }  // namespace mkldoctor

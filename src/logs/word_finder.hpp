@@ -26,8 +26,9 @@ class WordFinder {
   void remove_if(const std::function<bool(size_t owner)>& is_unwanted);
 
   /// Calls `found`, which must not change the finder, with the start and the owner of each word that starts in
-  /// [from, to) of `text`. The calls are in order to within a word's length.
-  void find(std::string_view text, size_t from, size_t to, const std::function<void(size_t, size_t)>& found) const;
+  /// [from, to) of `text`. The calls are in order to within a word's length. Gives the number of places that took
+  /// more than the one look.
+  size_t find(std::string_view text, size_t from, size_t to, const std::function<void(size_t, size_t)>& found) const;
 
  private:
   struct Word {

@@ -28,9 +28,17 @@ bool always_record(std::string_view name) {
   return is_fork_symbol(name) || contains(telling, name);
 }
 
+ImportCache::User as_user(const Module& module) { return {module.binary, module.identity.product == Product::mkl}; }
+
 class Binder {
  public:
   Binder(const Process& process, ImportCache& cache) : process_(process), graph_(process.graph), cache_(cache) {}
+
+  /// So that two threads with the same libraries share the work.
+  void prepare_imports_of(ModuleIndex user) {
+    scope_.clear();
+    if (cache_.claim(as_user(process_.module(user)))) open_imports_of(user);
+  }
 
   void bind_imports_of(ModuleIndex user) {
     const size_t first = bindings_.size();
@@ -54,7 +62,7 @@ class Binder {
     const Module& module = process_.module(user);
     const bool is_mkl = module.identity.product == Product::mkl;
     const auto is_in_scope = [&](const SharedBinary& provider) { return contains(our_scope_of(user), provider); };
-    if (auto known = cache_.find({module.binary, is_mkl}); known && std::ranges::all_of(known->providers, is_in_scope))
+    if (auto known = cache_.find(as_user(module)); known && std::ranges::all_of(known->providers, is_in_scope))
       return known;
 
     OpenImports open;
@@ -72,7 +80,7 @@ class Binder {
     for (const Import& import : module.binary->symbols->imports()) {
       if (!import.library.empty() || !is_settled(import)) open.imports.push_back(import);
     }
-    return cache_.keep({module.binary, is_mkl}, std::move(open));
+    return cache_.keep(as_user(module), std::move(open));
   }
 
   std::vector<SharedBinary>& our_scope_of(ModuleIndex user) {
@@ -185,8 +193,10 @@ class Binder {
 
 std::vector<Binding> bind_symbols(const Process& process, ImportCache& cache) {
   Binder binder(process, cache);
-  for (ModuleIndex index = 0; index < process.graph.modules.size(); ++index) {
-    if (process.module(index).is_loaded()) binder.bind_imports_of(index);
+  for (const auto step : {&Binder::prepare_imports_of, &Binder::bind_imports_of}) {
+    for (ModuleIndex index = 0; index < process.graph.modules.size(); ++index) {
+      if (process.module(index).is_loaded()) (binder.*step)(index);
+    }
   }
   return binder.take();
 }

@@ -20,7 +20,8 @@ using Entries = std::vector<DirectoryEntry>;
 bool is_data(std::string_view name) {
   static const Strings listed = words(
       "py pyc pyi pyx pxd h hh hpp hxx cuh inc inl c cc cpp cxx cu f f90 rs go java class js mjs ts map css html md "
-      "rst txt json yaml yml toml xml csv tsv cmake make pc in mo po png jpg jpeg gif svg pdf npy npz pkl o obj a lib d "
+      "rst txt json yaml yml toml xml csv tsv cmake make pc in mo po png jpg jpeg gif svg pdf npy npz pkl o obj a lib "
+      "d "
       "debug dbg dwo pdb tcl msg");
   static const std::set<std::string, std::less<>> extensions(listed.begin(), listed.end());
   return name.contains('.') && extensions.contains(name.substr(name.rfind('.') + 1));
@@ -35,14 +36,15 @@ bool holds(const Entries& entries, std::initializer_list<std::string_view> names
   return std::ranges::any_of(entries, [&](const DirectoryEntry& entry) { return contains(names, entry.name); });
 }
 
-/// Version control, caches, compiler checks, packagers' tests, manuals, system data and debugging information: nothing runs from these.
+/// Version control, caches, compiler checks, packagers' tests, manuals, system data and debugging information: nothing
+/// runs from these.
 bool is_inert(const std::string& directory) {
   static const Strings names =
       words(".git .hg .svn .cache __pycache__ __MACOSX CMakeFiles conda-meta .build-id lost+found");
   return contains(names, path::file_name(directory)) ||
-         ends_with_any(directory, {".dSYM", ".dist-info", "/share/doc", "/share/man", "/share/terminfo",
-                                   "/share/zoneinfo", "/share/locale", "/share/Trash", "/lib/debug",
-"/etc/conda/test-files"});
+         ends_with_any(directory,
+                       {".dSYM", ".dist-info", "/share/doc", "/share/man", "/share/terminfo", "/share/zoneinfo",
+                        "/share/locale", "/share/Trash", "/lib/debug", "/etc/conda/test-files"});
 }
 
 bool is_conda_cache(const std::string& directory, const Entries& entries) {

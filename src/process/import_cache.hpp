@@ -28,6 +28,12 @@ class ImportCache {
     return by_user_[user];
   }
 
+  /// True for the first to ask, who is then expected to work them out.
+  bool claim(const User& user) {
+    const std::scoped_lock lock(mutex_);
+    return by_user_.try_emplace(user).second;
+  }
+
   std::shared_ptr<const OpenImports> keep(const User& user, OpenImports imports) {
     const std::scoped_lock lock(mutex_);
     return by_user_[user] = std::make_shared<OpenImports>(std::move(imports));

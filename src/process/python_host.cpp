@@ -63,7 +63,8 @@ ProcessSpec python_host(const std::string& prefix, const TargetCaches& caches) {
   // A Windows virtual environment's Scripts\python.exe only starts the real one, so it is not among these.
   for (const char* name : {"python.exe", "bin/python", "bin/python3"}) {
     const std::string file = path::join(prefix, name);
-    if (spec.program.empty() && caches.files.is_file(file) && !caches.files.magic(file).value_or("#!").starts_with("#!"))
+    if (spec.program.empty() && caches.files.is_file(file) &&
+        !caches.files.magic(file).value_or("#!").starts_with("#!"))
       spec.program = file;
   }
   if (caches.target.os == Os::windows) add_windows_overrides(spec, prefix, caches);

@@ -141,13 +141,16 @@ class InputClassifier {
     append_all(result.directories, scan.build_trees);
     append_all(result.makefiles, scan.makefiles);
     for (const std::string& prefix : scan.prefixes) add_prefix(prefix, via);
+    // One large package leaves the other cores idle.
+    auto sorting = std::async(scan.sites.empty() ? std::launch::deferred : when_a_thread_can,
+                              [&] { return sort_binaries(scan.binaries, !setting.bundle.empty(), caches_); });
     for (const std::string& site : scan.sites) add_site(site, via);
     for (const std::string& archive : scan.archives) {
       // A project's MKLML download is judged with the project.
       if (path::file_name(archive).contains("mklml_")) continue;
       if (auto unread = unread_archive(archive, files_)) result.not_checked.push_back(std::move(*unread));
     }
-    const SortedBinaries sorted = sort_binaries(scan.binaries, !setting.bundle.empty(), caches_);
+    const SortedBinaries sorted = sorting.get();
     add_libraries(sorted.libraries, via);
     append_all(result.not_checked, sorted.unread);
     for (const std::string& file : sorted.roots) {
@@ -231,7 +234,12 @@ class InputClassifier {
       }
     }
     std::vector<ClassifiedInputs> parts(packages.size());
-    in_parallel(packages.size(), [&](size_t i) {
+    // The large ones first, or one of them would be left to a single core at the end.
+    std::vector<std::pair<size_t, size_t>> by_size;
+    for (size_t i = 0; i < packages.size(); ++i) by_size.emplace_back(files_.list(packages[i]).size(), i);
+    std::ranges::sort(by_size, std::greater());
+    in_parallel(packages.size(), [&](size_t turn) {
+      const size_t i = by_size[turn].second;
       show_progress("Reading " + packages[i]);
       InputClassifier classifier(request_, caches_);
       classifier.add_package(host, packages[i], via);

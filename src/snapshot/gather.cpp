@@ -194,11 +194,16 @@ Snapshot gather(const Request& request, const Target& target, const FileSystem& 
 
   // Several paths keep all cores busy by themselves.
   const ReadAhead ahead(request.paths.size() == 1 ? request.paths : Strings(), caches);
+  auto search_path = std::async([&] {
+    std::vector<SearchDirectory> directories = default_search_directories(caches.target, caches.files);
+    for (const SearchDirectory& place : directories) caches.inventory.installs_in(place.directory);
+    return directories;
+  });
   ClassifiedInputs found = classify_inputs(request, caches);
   snapshot.not_checked = found.not_checked;
   snapshot.uses = found.uses;
 
-  const std::vector<SearchDirectory> on_search_path = default_search_directories(caches.target, caches.files);
+  const std::vector<SearchDirectory> on_search_path = search_path.get();
   add_installs(snapshot.installs, found.places, caches);
   snapshot.working_directory_is_project = found.working_directory_is_project;
   const size_t named = snapshot.installs.size();
@@ -226,6 +231,7 @@ Snapshot gather(const Request& request, const Target& target, const FileSystem& 
   for (const std::string& prefix : found.prefixes)
     machine.prefixes.push_back({prefix, caches.inventory.packages().installed_in(prefix)});
 
+  snapshot.open_files = caches.read;
   clear_progress();
   return snapshot;
 }

@@ -23,6 +23,8 @@ struct Snapshot {
   std::shared_ptr<const CommandRun> run;
   std::vector<NotChecked> not_checked;
   bool working_directory_is_project = false;
+  std::shared_ptr<const void>
+      open_files;  ///< Closing each takes time, which a command that ends with the snapshot saves
 };
 
 }  // namespace mkldoctor

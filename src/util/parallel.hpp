@@ -8,6 +8,9 @@
 
 namespace mkldoctor {
 
+/// On another thread, or at `get` if none can be had.
+inline constexpr std::launch when_a_thread_can = std::launch::async | std::launch::deferred;
+
 inline size_t usable_cores() {
   constexpr size_t most_threads = 8;
   static const size_t cores = std::clamp<size_t>(std::thread::hardware_concurrency(), 1, most_threads);

@@ -60,12 +60,17 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
   return text;
 }
 
+// These look at one letter first, which mostly spares a call.
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) {
+    return prefix.empty() || (text.starts_with(prefix.front()) && text.starts_with(prefix));
+  });
 }
 
 bool ends_with_any(std::string_view text, std::initializer_list<std::string_view> suffixes) {
-  return std::ranges::any_of(suffixes, [&](std::string_view suffix) { return text.ends_with(suffix); });
+  return std::ranges::any_of(suffixes, [&](std::string_view suffix) {
+    return suffix.empty() || (text.ends_with(suffix.back()) && text.ends_with(suffix));
+  });
 }
 
 std::vector<int> version_numbers(std::string_view version) {
