@@ -7,41 +7,14 @@ namespace {
 
 constexpr std::uint64_t header_size = 64;
 constexpr std::uint64_t segment_header_size = 56;
-constexpr std::uint64_t most_version_records = 10'000;
-
-/// The two version tables are lists of records with a list of names each; they differ only in these offsets.
-struct VersionTable {
-  Tag address;
-  Tag count;
-  std::uint64_t record_size, name_count, first_name, next_record;
-  std::uint64_t name_size, name_text, next_name;
-};
-constexpr VersionTable needs{dt_verneed, dt_verneednum, 16, 2, 8, 12, 16, 8, 12};
-constexpr VersionTable definitions{dt_verdef, dt_verdefnum, 20, 6, 12, 16, 8, 0, 4};
 
 class ImageWriter {
  public:
-  explicit ImageWriter(const Layout& layout) : layout_(layout), original_strings_(layout.strings()) {
+  explicit ImageWriter(const Layout& layout) : original_strings_(layout.strings()) {
     image_.set<std::uint8_t>(header_size + (2 * segment_header_size) - 1, 0);
   }
 
   void add_entry(const DynamicEntry& entry) { entries_.push_back({entry.tag, copy_string(entry.value)}); }
-
-  void add_versions(const VersionTable& kind) {
-    Bytes record = layout_.table(kind.address);
-    const std::uint64_t start = image_.size();
-    std::uint64_t count = 0;
-    for (bool more = record.size() != 0; more; ++count) {
-      more = record.u32(kind.next_record) != 0;
-      const std::uint64_t copy = copy_record(record, kind.record_size);
-      if (kind.address == dt_verneed) image_.set(copy + 4, copy_string(record.u32(4)));
-      copy_names(kind, record.window(record.u32(kind.first_name)), record.u16(kind.name_count));
-      image_.set(copy + kind.first_name, static_cast<std::uint32_t>(kind.record_size));
-      image_.set(copy + kind.next_record, static_cast<std::uint32_t>(more ? image_.size() - copy : 0));
-      record = record.window(record.u32(kind.next_record));
-    }
-    if (count != 0) entries_.insert(entries_.end(), {{kind.address, start}, {kind.count, count}});
-  }
 
   std::vector<std::uint8_t> finish() {
     entries_.insert(entries_.end(), {{dt_strtab, image_.append(Bytes(strings_))}, {dt_strsz, strings_.size()}, {}});
@@ -66,21 +39,6 @@ class ImageWriter {
     return start;
   }
 
-  std::uint64_t copy_record(Bytes record, std::uint64_t size) {
-    if (!record.holds(0, size) || ++records_ > most_version_records) {
-      throw BadFile(DefectKind::malformed, "its symbol version table is broken");
-    }
-    return image_.append(record.window(0, size));
-  }
-
-  void copy_names(const VersionTable& kind, Bytes name, std::uint64_t count) {
-    for (; count > 0; --count, name = name.window(name.u32(kind.next_name))) {
-      const std::uint64_t copy = copy_record(name, kind.name_size);
-      image_.set(copy + kind.name_text, copy_string(name.u32(kind.name_text)));
-      image_.set(copy + kind.next_name, static_cast<std::uint32_t>(count > 1 ? kind.name_size : 0));
-    }
-  }
-
   void write_header() {
     constexpr std::uint16_t shared_object = 3;
     constexpr std::uint16_t x86_64 = 62;
@@ -97,12 +55,10 @@ class ImageWriter {
                std::array<std::uint64_t, 7>{type, start, start, start, size, size, 8});
   }
 
-  const Layout& layout_;
   Bytes original_strings_;
   Image image_;
   std::string strings_ = std::string(1, '\0');
   std::vector<DynamicEntry> entries_;
-  std::uint64_t records_ = 0;
 };
 
 }  // namespace
@@ -114,8 +70,6 @@ bool names_something(const DynamicEntry& entry) {
 std::vector<std::uint8_t> small_image(const Layout& layout, std::span<const DynamicEntry> entries) {
   ImageWriter writer(layout);
   for (const DynamicEntry& entry : entries) writer.add_entry(entry);
-  writer.add_versions(needs);
-  writer.add_versions(definitions);
   return writer.finish();
 }
 

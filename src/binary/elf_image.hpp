@@ -10,8 +10,8 @@ namespace mkldoctor::elf {
 /// True for an entry that holds the name of a library or an RPATH.
 bool names_something(const DynamicEntry& entry);
 
-/// A 64-bit ELF file of a few kilobytes for LIEF to parse: these entries, the version tables, and the strings that
-/// they use. The whole string table would be megabytes of symbol names.
+/// A 64-bit ELF file of a few kilobytes for LIEF to parse: these entries, and the strings that they use. The
+/// whole string table would be megabytes of symbol names.
 std::vector<std::uint8_t> small_image(const Layout& layout, std::span<const DynamicEntry> entries);
 
 }  // namespace mkldoctor::elf

@@ -36,9 +36,7 @@ enum Tag : std::uint64_t {
   dt_relacount = 0x6ffffff9,
   dt_flags_1 = 0x6ffffffb,
   dt_verdef = 0x6ffffffc,
-  dt_verdefnum = 0x6ffffffd,
   dt_verneed = 0x6ffffffe,
-  dt_verneednum = 0x6fffffff,
   dt_auxiliary = 0x7ffffffd,
   dt_filter = 0x7fffffff,
 };

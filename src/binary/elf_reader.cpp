@@ -4,13 +4,11 @@
 #include <LIEF/ELF/DynamicEntryRunPath.hpp>
 #include <LIEF/ELF/DynamicSharedObject.hpp>
 #include <LIEF/ELF/Parser.hpp>
-#include <LIEF/ELF/SymbolVersionAuxRequirement.hpp>
-#include <LIEF/ELF/SymbolVersionDefinition.hpp>
-#include <LIEF/ELF/SymbolVersionRequirement.hpp>
 #include <bit>
 
 #include "binary/elf_image.hpp"
 #include "binary/elf_symbols.hpp"
+#include "binary/elf_versions.hpp"
 #include "binary/readers.hpp"
 
 namespace mkldoctor {
@@ -33,6 +31,7 @@ std::unique_ptr<LIEF::ELF::Binary> parse(const Layout& layout, std::span<const D
   const LIEF::ELF::ParserConfig tables_only{.parse_relocations = false,
                                             .parse_dyn_symbols = false,
                                             .parse_symtab_symbols = false,
+                                            .parse_symbol_versions = false,
                                             .parse_notes = false,
                                             .parse_overlay = false};
   auto parsed = LIEF::ELF::Parser::parse(small_image(layout, entries), tables_only);
@@ -50,27 +49,7 @@ void take_entries(const LIEF::ELF::Binary& parsed, Binary& binary) {
   }
 }
 
-VersionNames take_versions(const LIEF::ELF::Binary& parsed, Binary& binary) {
-  constexpr std::uint16_t base_flag = 1;
-  constexpr std::uint16_t weak_flag = 2;
-  VersionNames names;
-  for (const auto& definition : parsed.symbols_version_definition()) {
-    if (definition.symbols_aux().empty() || (definition.flags() & base_flag) != 0) continue;
-    names[definition.ndx()] = binary.defined_versions.emplace_back(definition.symbols_aux()[0].name());
-  }
-  for (const auto& need : parsed.symbols_version_requirement()) {
-    const auto dependency = std::ranges::find(binary.dependencies, need.name(), &Dependency::name);
-    for (const auto& version : need.auxiliary_symbols()) {
-      names[version.other() & 0x7fff] = version.name();
-      if (dependency != binary.dependencies.end() && (version.flags() & weak_flag) == 0) {
-        dependency->versions.push_back(version.name());
-      }
-    }
-  }
-  return names;
-}
-
-VersionNames read_tables(const Layout& layout, Binary& binary) {
+void read_names(const Layout& layout, Binary& binary) {
   // LIEF stops at 1,000 entries without a word, so it gets them in batches.
   constexpr size_t batch = 900;
   std::vector<DynamicEntry> entries = layout.dynamic;
@@ -83,16 +62,12 @@ VersionNames read_tables(const Layout& layout, Binary& binary) {
     if (entry.tag == dt_auxiliary) linkages.push_back(Linkage::auxiliary);
     if (entry.tag == dt_filter || entry.tag == dt_auxiliary) entry.tag = dt_needed;
   }
-  std::unique_ptr<LIEF::ELF::Binary> parsed;
-  for (size_t first = 0; first <= entries.size(); first += batch) {
-    parsed = parse(layout, std::span(entries).subspan(first, std::min(batch, entries.size() - first)));
-    take_entries(*parsed, binary);
-  }
+  for (size_t first = 0; first < entries.size(); first += batch)
+    take_entries(*parse(layout, std::span(entries).subspan(first, std::min(batch, entries.size() - first))), binary);
   if (binary.dependencies.size() != linkages.size())
     throw BadFile(DefectKind::malformed, "its dynamic table cannot be parsed");
   for (size_t i = 0; i < linkages.size(); ++i) binary.dependencies[i].linkage = linkages[i];
   if (binary.runpath) binary.rpath.clear();
-  return take_versions(*parsed, binary);
 }
 
 void read_flags(const Layout& layout, Binary& binary) {
@@ -143,7 +118,8 @@ void read_body(const std::shared_ptr<const FileContents>& contents, Binary& bina
     if (binary.kind == BinaryKind::library) throw BadFile(DefectKind::malformed, "it has no dynamic table");
     return;
   }
-  VersionNames versions = read_tables(layout, binary);
+  read_names(layout, binary);
+  VersionNames versions = read_versions(layout, binary);
   read_flags(layout, binary);
   binary.symbols = symbol_table(contents, std::move(layout), std::move(versions));
 }
