@@ -209,7 +209,9 @@ class ElfSymbols : public SymbolTable {
       if (sections.u32(section + 4) != all_symbols) continue;
       const Bytes table = contents_at(section);
       const Bytes names = contents_at(sections.u32(section + 40) * section_size);
-      for (std::uint64_t at = 0; at < table.size() && address == 0; at += entry_size_) {
+      // From the end, since the names that are private to one source file come first.
+      for (std::uint64_t at = table.size() / entry_size_ * entry_size_; at > 0 && address == 0;) {
+        at -= entry_size_;
         // The names take tens of megabytes, and a function that only returns an address is `lea` and `ret`, or
         // those after `endbr64`.
         const std::uint64_t size = table.word(at + 16, true);

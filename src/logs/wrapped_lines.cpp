@@ -11,6 +11,7 @@ namespace mkldoctor {
 namespace {
 
 constexpr size_t narrowest_wrap = 50;
+constexpr size_t narrowest_lone_wrap = 70;  // The longest line of any paste looks as if it had been wrapped
 constexpr size_t widest_mail = 100;
 constexpr std::array<size_t, 2> usual_terminals = {80, 120};
 
@@ -44,7 +45,8 @@ bool may_continue(const Row& row, const Row& next) {
   constexpr size_t alike = 12;
   static const Pattern opening(
       R"(^(?:Traceback |[A-Z]\w+(?:Error|Exception): |-- |[$%] |make(?:\[\d+\])?: |collect2: )"
-      R"(|\[ *\d+[%/]|[\[{]\d+[\]}]$| +File "|(?:INTEL|Intel) (?:one)?MKL [A-Z]+|OMP: |CMake [EW]))");
+      R"(|\[ *\d+[%/]|[\[{]\d+[\]}]$| +File "|(?:INTEL|Intel) (?:one)?MKL [A-Z]+|OMP: |CMake [EW])"
+      R"(|(?:FAILED|PASSED|SKIPPED|XFAIL) \S+\.py|E {3}|checking (?:for|whether) |configure: ))");
   const auto is_tabular = [](const Row& line) { return trim(line.body()).contains("   "); };
   return !next.body().empty() && next.quote >= row.quote && row.text.substr(0, alike) != next.text.substr(0, alike) &&
          !(is_tabular(row) && is_tabular(next)) && !opening.matches(next.body());
@@ -54,19 +56,18 @@ bool may_continue(const Row& row, const Row& next) {
 std::optional<Unwrapped> join_rows(const std::vector<Row>& rows, const auto& joint) {
   Unwrapped joined;
   size_t start = 0;
-  bool has_joined = false;
   for (size_t i = 0; i < rows.size(); ++i) {
     const char* between = i == 0 ? nullptr : joint(rows[i - 1], rows[i]);
     if (between != nullptr && may_continue(rows[i - 1], rows[i])) {
       joined.text.append(between).append(rows[i].text.substr(rows[start].quote == 0 ? 0 : rows[i].quote));
-      has_joined = true;
+      ++joined.joints;
     } else {
       joined.text.append(i - start, '\n').append(rows[i].text);
       start = i;
     }
     joined.starts.push_back(start);
   }
-  return has_joined ? std::optional(joined) : std::nullopt;
+  return joined.joints > 0 ? std::optional(joined) : std::nullopt;
 }
 
 std::optional<Unwrapped> undo_cuts(const std::vector<Row>& rows) {
@@ -76,7 +77,7 @@ std::optional<Unwrapped> undo_cuts(const std::vector<Row>& rows) {
   for (size_t i = 1; i < rows.size(); ++i) {
     if (rows[i - 1].width == width && may_continue(rows[i - 1], rows[i])) cut.insert(rows[i - 1].text);
   }
-  if (width < narrowest_wrap) return std::nullopt;
+  if (width < (cut.size() > 1 ? narrowest_wrap : narrowest_lone_wrap)) return std::nullopt;
   std::optional<Unwrapped> joined = join_rows(rows, [&](const Row& row, const Row& /*next*/) -> const char* {
     if (row.width == width) return "";
     return row.width + 1 == width ? " " : nullptr;
@@ -92,10 +93,13 @@ std::optional<Unwrapped> undo_word_wrap(const std::vector<Row>& rows) {
     if (trim(row.body()).contains(' ')) width = std::max(width, row.width);
   }
   if (width > widest_mail) return std::nullopt;
-  return join_rows(rows, [&](const Row& row, const Row& next) {
+  const auto joint = [&](const Row& row, const Row& next) {
     const size_t word = columns_of(next.body().substr(0, next.body().find(' ')));
     return word > 0 && !row.body().empty() && row.width + 1 + word > width ? " " : nullptr;
-  });
+  };
+  if (std::optional<Unwrapped> joined = join_rows(rows, joint); !joined || joined->joints > 1) return joined;
+  width = std::max(width, narrowest_lone_wrap);
+  return join_rows(rows, joint);
 }
 
 }  // namespace

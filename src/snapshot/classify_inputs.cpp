@@ -1,6 +1,7 @@
 #include "snapshot/classify_inputs.hpp"
 
 #include <future>
+#include <ranges>
 #include <set>
 #include "mkl/library_name.hpp"
 #include "process/directory_scan.hpp"
@@ -164,7 +165,8 @@ class InputClassifier {
   void fill_caches(const std::string& root) const {
     caches_.inventory.installs_under(root);
     for (const std::string& directory : library_directories_under(files_, root)) {
-      for (const DirectoryEntry& entry : files_.list(directory)) {
+      // Backwards, or it would read each file at the same moment as the check itself.
+      for (const DirectoryEntry& entry : files_.list(directory) | std::views::reverse) {
         if (!parse_library_name(entry.name).is_shared) continue;
         std::ignore = files_.real_path(path::join(directory, entry.name));
         std::ignore = caches_.binaries.read(path::join(directory, entry.name));

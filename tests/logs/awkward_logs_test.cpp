@@ -28,6 +28,13 @@ TEST_F(AwkwardLog, ComesFromStandardInput) {
   EXPECT_EQ(ran.status, 1);
 }
 
+TEST_F(AwkwardLog, APipeMayDivideAMarkOrACharacterOfUtf16) {
+  write("build.log", "make: Entering directory\n" + fault + " in \U00020BB7\n");
+  const Ran ran = run(R"sh((printf '\xff\xfe'; iconv -f UTF-8 -t UTF-16LE build.log) | od -An -v -tx1 | xargs -n1 |
+      while read -r byte; do printf "\x$byte"; sleep 0.002; done | mkldoctor check --log-only --log -)sh");
+  EXPECT_THAT(ran.out, HasSubstr(fault + " in \U00020BB7"));
+}
+
 TEST_F(AwkwardLog, OneThatCannotBeReadIsNamedWithTheReason) {
   sh("mkdir directory; seq 100000 | gzip > whole.gz; head -c 50000 whole.gz > cut.gz; cp /bin/true program");
   for (const auto& [name, reason] : {std::pair{"absent.log", "No such file"},

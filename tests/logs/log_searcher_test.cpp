@@ -26,12 +26,25 @@ TEST(LogSearcher, FindsEveryLineAndItsNeighbourWhereverTheWindowMoves) {
   // Every line takes part in a hit, so some hit lies across each edge of the window.
   std::string log;
   std::vector<size_t> expected;
-  for (size_t line = 1; log.size() < size_t{2} << 20; line += 2) {
+  for (size_t line = 1; log.size() < size_t{12} << 20; line += 2) {
     log += "cause" + std::string(line % 1500, '.') + "\nsymptom\n";
     expected.push_back(line + 1);
   }
   const LogQuery query{.line = Pattern("^symptom$"), .near = {Pattern("^cause")}, .lines = 1, .most_hits = SIZE_MAX};
   EXPECT_EQ(lines_found(query, log, 70'001), expected);
+}
+
+TEST(LogSearcher, ASearchThatEndsLateLeavesTheOthersWhole) {
+  std::string log;
+  size_t lines = 0;
+  for (; log.size() < size_t{12} << 20; ++lines)
+    log += std::string(1000, '.') + (lines > 3000 ? " late, every\n" : " every\n");
+  LogSearcher searcher({{.line = Pattern("late"), .most_hits = 1}, {.line = Pattern("every"), .most_hits = SIZE_MAX}});
+  searcher.add(log);
+  const std::vector<QueryResult> results = searcher.finish();
+  ASSERT_EQ(results[0].hits.size(), 1);
+  EXPECT_EQ(results[0].hits[0].line.number, 3002);
+  EXPECT_EQ(results[1].hits.size(), lines);
 }
 
 TEST(LogSearcher, AProgressBarDoesNotCountAsLines) {

@@ -13,7 +13,7 @@ bool passes(std::string_view pattern, std::string_view line) {
   RequiredTextReader reader;
   Prefilter prefilter(line);
   const RequiredText* required = reader.read(pattern);
-  if (prefilter.add(required, 0)) return !prefilter.find(line, 0, line.size()).empty();
+  if (prefilter.add(required, 0)) return !prefilter.find(line, 0, line.size()).places.empty();
   IndexedLine indexed;
   indexed.assign(line);
   return required == nullptr || required->is_met_by(indexed);

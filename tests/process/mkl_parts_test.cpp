@@ -142,6 +142,16 @@ TEST_F(MklParts, AsNeededDropsLayers) {
   expect_healthy(run_and_check());
 }
 
+TEST_F(MklParts, OneProgramsLayersDoNotServeAnother) {
+  const std::string link = "gcc main.c gemm.c -fuse-ld=gold -Wl,--allow-shlib-undefined" + from("mkl2025");
+  sh("mkdir programs; " + link + "-o whole -Wl,--no-as-needed " + sequential_layers + "-lm");
+  sh(link + "-o programs/lacking -Wl,--as-needed " + sequential_layers);
+  sh("for name in a b c x y z; do cp whole programs/$name; done");
+  const Report report = check("programs");
+  ASSERT_THAT(report.alarms(), ElementsAre("error[mkl-kernel-symbols-unresolved]"));
+  EXPECT_THAT(report.text("mkl-kernel-symbols-unresolved"), HasSubstr("lacking"));
+}
+
 TEST_F(MklParts, OldLayersInALocalPlugInAreHiddenFromTheKernel) {
   link_plug_in("plug.so", "gemm.c" + from("mkl2019") + sequential_layers);
   const auto [ran, report] = host_and_check("./plug.so");

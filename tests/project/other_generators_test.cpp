@@ -67,9 +67,9 @@ class VisualStudioTree : public Replies {
 
   [[nodiscard]] Report verdict() const { return check(arguments); }
 
-  [[nodiscard]] static Strings libraries(const Strings& layers) {
+  [[nodiscard]] static Strings libraries(const Strings& parts) {
     Strings fragments = {"/machine:x64 /INCREMENTAL:NO"};
-    for (const std::string& layer : layers)
+    for (const std::string& layer : parts)
       fragments.push_back(R"("C:\Program Files (x86)\Intel\oneAPI\mkl\latest\lib\mkl_)" + layer + "_dll.lib\"");
     return fragments;
   }
@@ -94,6 +94,30 @@ TEST_F(VisualStudioTree, ABareNameNeedsItsDirectory) {
   fragments.emplace_back(R"(-LIBPATH:"C:\Program Files (x86)\Intel\oneAPI\mkl\latest\lib")");
   write_reply("c/app/build", {{target_of("Debug/app.exe", headers, fragments)}});
   EXPECT_EQ(verdict().status, 0);
+}
+
+TEST_F(VisualStudioTree, TheAdviceNamesPathsAsWindowsDoes) {
+  write_reply("c/app/build", {{target_of("Debug/app.exe", "/EHsc", {"mkl_core_dll.lib"})}});
+  const std::string text = run("mkldoctor check " + arguments).out;
+  EXPECT_THAT(text, AllOf(HasSubstr("set \"LIB=C:"), HasSubstr("set \"INCLUDE=C:")));
+}
+
+TEST_F(VisualStudioTree, ACorrectedLinkIsGivenOnceAndAsFullPaths) {
+  const Strings lacking = libraries({"intel_lp64", "core"});
+  write_reply("c/app/build",
+              {{target_of("Debug/app.exe", headers, lacking)}, {target_of("Release/app.exe", headers, lacking)}});
+  EXPECT_THAT(run("mkldoctor check " + arguments).out,
+              AllOf(HasSubstr("C:/Program Files (x86)/Intel/oneAPI/mkl/latest/lib/mkl_core_dll.lib"),
+                    Not(HasSubstr("LIBPATH")), Not(HasSubstr("the same applies"))));
+}
+
+TEST_F(VisualStudioTree, AParallelRegionIsAUseOfOpenMP) {
+  write("c/app/main.cpp", "int main() {\n#pragma omp parallel\n{}\n}\n");
+  sh("rm -r 'c/Program Files (x86)'");
+  write_reply("c/app/build", {{target_of("Debug/app.exe", "/EHsc", {})}});
+  EXPECT_THAT(run("mkldoctor check " + arguments).out, HasSubstr("Nothing"));
+  write_reply("c/app/build", {{target_of("Debug/app.exe", "/EHsc -openmp", {})}});
+  EXPECT_THAT(run("mkldoctor check " + arguments).out, Not(HasSubstr("Nothing")));
 }
 
 TEST_F(VisualStudioTree, ACxxSourceGetsTheFlagsOfItsLanguage) {

@@ -42,6 +42,23 @@ TEST(KnownIssues, EveryMatchAndWordingFiresOnItsExample) {
   EXPECT_GT(results.examples, rules_with_examples().rules.size());
 }
 
+TEST(KnownIssues, TheRulesReadForAnObservationAreAllThatCanFireOnIt) {
+  for (const auto& [kind, description] : observation_kinds()) {
+    const auto matches_in = [&](const RuleBook& book) {
+      Strings matches;
+      for (const Rule& rule : book.rules) {
+        for (const RuleMatch& match : rule.matches) {
+          if (match.observation == kind) matches.push_back(rule.id + " " + match.message);
+        }
+      }
+      return matches;
+    };
+    const RuleBook some = built_in_rules_for({{.kind = std::string(kind)}});
+    EXPECT_EQ(matches_in(some), matches_in(built_in_rules())) << kind;
+    EXPECT_LT(some.rules.size(), built_in_rules().rules.size() / 2) << kind;
+  }
+}
+
 TEST(KnownIssues, EachRuleIsExplainedAndHasExamples) {
   for (const Rule& rule : rules_with_examples().rules) {
     const auto has_remedies = [](const RuleMatch& match) { return match.remedies && !match.remedies->empty(); };

@@ -6,7 +6,7 @@ namespace mkldoctor {
 namespace kinds {
 const ObservationKind header_missing(
     Source::build, "header-missing", "The compiler will not find a header",
-    "libomp is_installed? flags header command absent_folders elsewhere successor search_variable flag wants_mklml?");
+    "libomp is_installed? flags header command absent_folders elsewhere elsewhere_on_target successor search_variable flag wants_mklml?");
 const ObservationKind foreign_cblas_header(Source::build, "foreign-cblas-header",
                                            "Code that uses MKL includes another library's cblas.h",
                                            "header mkl_header");
@@ -37,7 +37,8 @@ void check_missing(const Snapshot& snapshot, const Project& project, const Trans
                       {"successor", header.successor},
                       {"search_variable", msvc ? "INCLUDE" : "CPATH"}});
   if (!header.elsewhere.empty()) {
-    fields["flag"] = (msvc ? "/I" : "-I") + path_for_build(snapshot.target, header.elsewhere);
+    fields["elsewhere_on_target"] = path_for_build(snapshot.target, header.elsewhere);
+    fields["flag"] = (msvc ? "/I" : "-I") + fields["elsewhere_on_target"].text();
     fields.merge(options_for_compile_flag(project, unit.toolchain.language, fields["flag"].text()));
   }
   if (project.mklml_pin || !project.mklml_libraries.empty()) fields["wants_mklml"] = true;

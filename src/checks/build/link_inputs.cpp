@@ -7,19 +7,19 @@ namespace mkldoctor {
 namespace kinds {
 const ObservationKind link_wants_mklml(
     Source::build, "link-wants-mklml", "The link needs MKLML, and the linker will find none",
-    "output word name searched elsewhere unset built_for=linux|windows|macos unfit platform flag search_variable root "
+    "output word name searched elsewhere elsewhere_on_target unset built_for=linux|windows|macos unfit platform flag search_variable root "
     "libraries has_linux_name? full_mkl is_doubtful? archive");
 const ObservationKind link_input_for_other_platform(
     Source::build, "link-input-for-other-platform", "The linker finds a library only for another platform",
-    "output word name searched elsewhere unset built_for=linux|windows|macos unfit platform flag search_variable root "
+    "output word name searched elsewhere elsewhere_on_target unset built_for=linux|windows|macos unfit platform flag search_variable root "
     "wanted");
 const ObservationKind link_name_missing(Source::build, "link-name-missing",
                                         "A library is there only under its versioned name",
-                                        "output word name searched elsewhere unset built_for=linux|windows|macos unfit "
+                                        "output word name searched elsewhere elsewhere_on_target unset built_for=linux|windows|macos unfit "
                                         "platform flag search_variable root versioned link");
 const ObservationKind link_input_missing(
     Source::build, "link-input-missing", "The linker will not find a library",
-    "output word name searched elsewhere unset built_for=linux|windows|macos unfit platform flag search_variable root "
+    "output word name searched elsewhere elsewhere_on_target unset built_for=linux|windows|macos unfit platform flag search_variable root "
     "mklml product=none|mkl|mklml|onednn|intel-openmp|llvm-openmp|gnu-openmp|msvc-openmp");
 const ObservationKind link_input_damaged(Source::build, "link-input-damaged", "A library on the link line is damaged",
                                          "output file "
@@ -49,6 +49,7 @@ Fields search_fields(const Link& link, const LinkInput& input, const Target& tar
                    {"name", input.name},
                    {"searched", link.directories},
                    {"elsewhere", input.elsewhere},
+                   {"elsewhere_on_target", input.elsewhere.empty() ? "" : path_for_build(target, input.elsewhere)},
                    {"unset", link.unset_variables},
                    {"built_for", to_string(link.toolchain.os)},
                    {"unfit", input.unfit},
@@ -56,7 +57,7 @@ Fields search_fields(const Link& link, const LinkInput& input, const Target& tar
   const bool is_searched =
       input.word.starts_with("-l") || (link.toolchain.msvc_spelling && path::file_name(input.word) == input.word);
   if (input.elsewhere.empty() || !is_searched) return fields;
-  const std::string directory = path_for_build(target, input.elsewhere);
+  const std::string directory = fields["elsewhere_on_target"].text();
   fields["flag"] = (link.toolchain.msvc_spelling ? "/LIBPATH:" : "-L") + directory;
   // With -L alone the program would link, and then not load.
   if (link.toolchain.os != Os::windows && !contains(link.rpath, input.elsewhere))
