@@ -79,7 +79,9 @@ bool uses_mkl_or_openmp(const Project& project) {
   };
   return std::ranges::any_of(project.links, links_mkl) || project.framework != Framework::none || project.mklml_pin ||
          !project.root_variables.empty() || !project.package_requests.empty() || !project.requirements.empty() ||
-         std::ranges::any_of(project.units, [](const TranslationUnit& unit) { return !unit.headers.empty() || unit.starts_openmp_threads; });
+         std::ranges::any_of(project.units, [](const TranslationUnit& unit) {
+           return !unit.headers.empty() || unit.starts_openmp_threads;
+         });
 }
 
 bool uses_mkl_or_openmp(const Snapshot& snapshot) {

@@ -13,7 +13,7 @@ struct Unwrapped {
   size_t first_line = 1;
   std::vector<size_t> starts;  ///< For each line from 0, the line on which its text now begins
   size_t joints = 0;
-  bool is_sure = false;        ///< Several lines end at one column, or one at a usual terminal's last
+  bool is_sure = false;  ///< Several lines end at one column, or one at a usual terminal's last
 
   /// The number of the line that now holds this one's text.
   [[nodiscard]] size_t start_of(size_t line) const {

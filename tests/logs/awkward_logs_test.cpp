@@ -29,10 +29,10 @@ TEST_F(AwkwardLog, ComesFromStandardInput) {
 }
 
 TEST_F(AwkwardLog, APipeMayDivideAMarkOrACharacterOfUtf16) {
-  write("build.log", "make: Entering directory\n" + fault + " in \U00020BB7\n");
+  write("build.log", "make: Entering directory\nld: file not found: /\U00020BB7/libmkl_core.a\n");
   const Ran ran = run(R"sh((printf '\xff\xfe'; iconv -f UTF-8 -t UTF-16LE build.log) | od -An -v -tx1 | xargs -n1 |
       while read -r byte; do printf "\x$byte"; sleep 0.002; done | mkldoctor check --log-only --log -)sh");
-  EXPECT_THAT(ran.out, HasSubstr(fault + " in \U00020BB7"));
+  EXPECT_THAT(ran.out, HasSubstr("/\U00020BB7/libmkl_core.a"));
 }
 
 TEST_F(AwkwardLog, OneThatCannotBeReadIsNamedWithTheReason) {

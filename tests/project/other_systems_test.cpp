@@ -126,6 +126,15 @@ TEST_F(OtherSystems, MsvcSpellingsAreJudgedAsLldLinkJudgesThem) {
   write_makefile(remedy_command(diagnose(), "link-lib-not-found") + " mkl_rt.lib");
   expect_healthy("make && rm app.exe");
 
+  const std::string search = "-libpath:" + directory + "/lib ";
+  write_makefile(search + "-lmkl_rt");
+  expect_failure("make", "dsecnd");
+  EXPECT_THAT(diagnose().alarms(), ElementsAre("error[link-lib-not-found]"));
+  write_makefile(search + remedy_command(diagnose(), "link-lib-not-found"));
+  expect_healthy("make && rm app.exe");
+  write_makefile(search + "-lmkl_rt mkl_rt.lib");
+  expect_healthy("make && rm app.exe");
+
   write_makefile("/machine:x86 /LIBPATH:" + directory + "/lib mkl_rt.lib");
   EXPECT_THAT(diagnose().alarms(), ElementsAre("error[arch-or-format-mismatch]"));
   write("Makefile", "main.obj: main.c\n\tcl /c /openmp:llvm $<\n");

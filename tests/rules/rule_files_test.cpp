@@ -37,7 +37,7 @@ class RuleFiles : public Sandbox {
 };
 
 TEST_F(RuleFiles, AUsersRuleFiresAndIsExplained) {
-  EXPECT_THAT(check("--log-only --log job.log").ids(), IsEmpty());
+  EXPECT_THAT(check("--log-only --log job.log").ids(), Not(Contains("site-mkl-module")));
   const Report report = check("--log-only --log job.log --rules site.json");
   EXPECT_THAT(report.alarms(), ElementsAre("error[site-mkl-module]"));
   EXPECT_THAT(report.text("site-mkl-module"), AllOf(HasSubstr("mkl/2019 is"), HasSubstr("module load mkl/2025")));

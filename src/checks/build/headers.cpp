@@ -4,9 +4,9 @@
 
 namespace mkldoctor {
 namespace kinds {
-const ObservationKind header_missing(
-    Source::build, "header-missing", "The compiler will not find a header",
-    "libomp is_installed? flags header command absent_folders elsewhere elsewhere_on_target successor search_variable flag wants_mklml?");
+const ObservationKind header_missing(Source::build, "header-missing", "The compiler will not find a header",
+                                     "libomp is_installed? flags header command absent_folders elsewhere "
+                                     "elsewhere_on_target successor search_variable flag wants_mklml?");
 const ObservationKind foreign_cblas_header(Source::build, "foreign-cblas-header",
                                            "Code that uses MKL includes another library's cblas.h",
                                            "header mkl_header");

@@ -5,26 +5,32 @@
 
 namespace mkldoctor {
 namespace kinds {
-const ObservationKind link_wants_mklml(
-    Source::build, "link-wants-mklml", "The link needs MKLML, and the linker will find none",
-    "output word name searched elsewhere elsewhere_on_target unset built_for=linux|windows|macos unfit platform flag search_variable root "
-    "libraries has_linux_name? full_mkl is_doubtful? archive");
+const ObservationKind link_wants_mklml(Source::build, "link-wants-mklml",
+                                       "The link needs MKLML, and the linker will find none",
+                                       "output word name searched elsewhere elsewhere_on_target unset "
+                                       "built_for=linux|windows|macos unfit platform flag search_variable root "
+                                       "libraries has_linux_name? full_mkl is_doubtful? archive");
 const ObservationKind link_input_for_other_platform(
     Source::build, "link-input-for-other-platform", "The linker finds a library only for another platform",
-    "output word name searched elsewhere elsewhere_on_target unset built_for=linux|windows|macos unfit platform flag search_variable root "
+    "output word name searched elsewhere elsewhere_on_target unset built_for=linux|windows|macos unfit platform flag "
+    "search_variable root "
     "wanted");
-const ObservationKind link_name_missing(Source::build, "link-name-missing",
-                                        "A library is there only under its versioned name",
-                                        "output word name searched elsewhere elsewhere_on_target unset built_for=linux|windows|macos unfit "
-                                        "platform flag search_variable root versioned link");
+const ObservationKind link_name_missing(
+    Source::build, "link-name-missing", "A library is there only under its versioned name",
+    "output word name searched elsewhere elsewhere_on_target unset built_for=linux|windows|macos unfit "
+    "platform flag search_variable root versioned link");
 const ObservationKind link_input_missing(
     Source::build, "link-input-missing", "The linker will not find a library",
-    "output word name searched elsewhere elsewhere_on_target unset built_for=linux|windows|macos unfit platform flag search_variable root "
+    "output word name searched elsewhere elsewhere_on_target unset built_for=linux|windows|macos unfit platform flag "
+    "search_variable root "
     "mklml product=none|mkl|mklml|onednn|intel-openmp|llvm-openmp|gnu-openmp|msvc-openmp");
 const ObservationKind link_input_damaged(Source::build, "link-input-damaged", "A library on the link line is damaged",
                                          "output file "
                                          "defect=unreadable|not-a-file|empty|truncated|html|lfs-pointer|link-as-text|"
                                          "linker-script|static-archive|malformed|too-large|unrecognised");
+const ObservationKind link_flag_ignored(Source::build, "link-flag-ignored",
+                                        "A library is named with -l to a linker that knows no such option",
+                                        "output written corrected");
 }  // namespace kinds
 
 namespace {
@@ -120,10 +126,31 @@ Observation why_missing(const Snapshot& snapshot, const Project& project, const 
   return {.kind = kinds::link_input_missing, .fields = fields, .location = link.location};
 }
 
+/// Intel's driver has options of its own that link MKL.
+void check_ignored_flags(const Link& link, Observations& seen) {
+  if (!link.toolchain.msvc_spelling || link.toolchain.compiler == Compiler::intel) return;
+  Strings written;
+  Strings corrected;
+  for (const std::string& flag : link.flags) {
+    const Product product = flag.starts_with("-l") ? identity_by_name(flag.substr(2)).product : Product::none;
+    if (product == Product::none || is_openmp(product) ||
+        std::ranges::count(link.inputs, product, &LinkInput::product) > 0)
+      continue;
+    written.push_back(flag);
+    corrected.push_back(flag.substr(2) + ".lib");
+  }
+  if (written.empty()) return;
+  seen.push_back(
+      {.kind = kinds::link_flag_ignored,
+       .fields = {{"output", link.output}, {"written", join(written, " ")}, {"corrected", join(corrected, " ")}},
+       .location = link.location});
+}
+
 }  // namespace
 
 void check_link_inputs(const Snapshot& snapshot, const Project& project, const Link& link, Observations& seen) {
   if (link.has_linked) return;
+  check_ignored_flags(link, seen);
   for (const LinkInput& input : link.inputs) {
     if (!input.unfit_defect.empty()) {
       seen.push_back({.kind = kinds::link_input_damaged,
