@@ -237,8 +237,8 @@ class InputClassifier {
     }
     std::vector<ClassifiedInputs> parts(packages.size());
     // The large ones first, or one of them would be left to a single core at the end.
-    std::vector<std::pair<size_t, size_t>> by_size;
-    for (size_t i = 0; i < packages.size(); ++i) by_size.emplace_back(files_.list(packages[i]).size(), i);
+    std::vector<std::pair<size_t, size_t>> by_size(packages.size());
+    for (size_t i = 0; i < packages.size(); ++i) by_size[i] = {files_.list(packages[i]).size(), i};
     std::ranges::sort(by_size, std::greater());
     in_parallel(packages.size(), [&](size_t turn) {
       const size_t i = by_size[turn].second;
