@@ -60,6 +60,33 @@ TEST_F(AwkwardMachine, ADllThatIsInUseStaysUntilItsProgramHasEnded) {
   EXPECT_THAT(ran.err, HasSubstr("libiomp5md.dll: a running program is using it"));
 }
 
+TEST_F(AwkwardMachine, ADllThatWasExaminedIsReplacedAndRestored) {
+  build_on_mklml();
+  write("stale.c", "__declspec(dllexport) char filling[300000] = {1};");
+  set_up("cp lib/mklml.dll bin; mingw -shared stale.c -o stale.dll; cp stale.dll bin/libiomp5md.dll");
+  const Ran ran = under_wine(R"(export WINEPATH=Z:$PWD/lib
+    doctor fix --yes bin/app.exe >&2; echo "fix $?"; cmp {bin,lib}/libiomp5md.dll
+    doctor fix --undo >&2; echo "undo $?"; cmp bin/libiomp5md.dll stale.dll; ls -A bin)");
+  EXPECT_EQ(ran.out, "fix 0\nundo 0\napp.exe\nlibiomp5md.dll\nmklml.dll\n") << ran.err;
+}
+
+// A snapshot keeps an ELF file of more than 64 KB mapped, and Wine, like Windows, will not replace a mapped file.
+TEST_F(AwkwardMachine, SoIsALinuxLibraryThatWasMapped) {
+  write("library.c", "char filling[300000] = {1};");
+  write("my.log", "it went wrong\n");
+  write("rules.json", R"({"format_version": 1, "rules": [{"id": "mine", "severity": "error", "title": "Mine",
+    "explanation": "Mine.", "references": ["https://example.com/"],
+    "matches": [{"log": "it went wrong", "message": "It went wrong."}],
+    "remedies": [{"text": "Do it.", "action": "clear-execstack", "arguments": {"binary": "Z:)" +
+                          path("libmklml_gnu.so") + R"("}}]}]})");
+  sh("gcc -shared -nostdlib -z execstack library.c -o libmklml_gnu.so; cp libmklml_gnu.so original");
+  const Ran ran = under_wine(R"(
+    doctor fix --yes --patch-binaries --rules rules.json --log my.log libmklml_gnu.so >&2; echo "fix $?"
+    cmp -s libmklml_gnu.so original || echo changed
+    doctor fix --undo >&2; echo "undo $?"; cmp libmklml_gnu.so original)");
+  EXPECT_EQ(ran.out, "fix 0\nchanged\nundo 0\n") << ran.err;
+}
+
 TEST_F(AwkwardMachine, AConsoleThatIsNotUtf8ShowsNamesAndKeepsItsCodePage) {
   REQUIRE_TOOLS("script");
   build_on_mklml();
