@@ -125,6 +125,9 @@ class Replayer {
   /// Programs try libraries that they can do without, so a failure counts only where the process died of it.
   [[nodiscard]] bool is_fatal(const TracedOpen& open) const {
     if (!observed_.has_failed || loaded_stems_.contains(parse_library_name(open.name).stem)) return false;
+    // MKLML and Intel's OpenMP look for profilers and allocators that they can do without.
+    if (open.search && is_mkl_or_openmp(path::file_name(open.caller)) && !is_mkl_or_openmp(path::file_name(open.name)))
+      return false;
     if (open.search) return is_last_failure_on_windows(open);
     if (!open.error.empty() && run_.last_output.contains(open.error)) return true;
     return &open == &history_.opens.back() &&

@@ -53,12 +53,23 @@ TEST_F(WindowsRun, SeesADllThatWasAskedForByNameAndNeverMapped) {
   EXPECT_EQ(tried.status, 0) << tried.err;
 }
 
+TEST_F(WindowsRun, WhatMklmlOnlyLooksForIsNotWhyAProgramFailed) {
+  build_on_mklml();
+  write("fails.c", "int run(void);\nint main(void) { return run() + 3; }");
+  set_up("mingw fails.c $SOURCE/tests/remedies/sources/gemm.c lib/mklml.dll -o lib/fails.exe");
+  const Ran ran = under_wine("doctor run -- lib/fails");
+  EXPECT_EQ(ran.status, 3) << ran.err;
+  EXPECT_THAT(alarms_in(ran.err), IsEmpty()) << ran.err;
+}
+
 TEST_F(WindowsRun, NamesADllForAnotherProcessorAndAMissingExport) {
   REQUIRE_TOOLS("i686-w64-mingw32-gcc");
   build_on_mklml();
   write("other.c", "void other(void) {}");
   const Ran narrow = under_wine("i686-w64-mingw32-gcc -shared other.c -o bin/mklml.dll; doctor run -- bin/app");
   EXPECT_THAT(alarms_in(narrow.err), ElementsAre("error[arch-or-format-mismatch]")) << narrow.err;
+  EXPECT_THAT(under_wine("WINEPATH=Z:$PWD/lib doctor check bin/app.exe").out,
+              AllOf(HasSubstr("program's directory before PATH"), Not(HasSubstr("Remove the directory"))));
   const Ran old = under_wine("mingw -shared other.c -o bin/mklml.dll; WINEPATH=Z:$PWD/lib doctor run -- bin/app");
   EXPECT_THAT(alarms_in(old.err), ElementsAre("error[win-dll-shadowing]")) << old.err;
   EXPECT_THAT(old.err, HasSubstr("not defined: cblas_dgemm"));

@@ -14,7 +14,7 @@ const ObservationKind library_damaged(
 const ObservationKind library_wrong_platform(
     Source::process, "library-wrong-platform", "The loader meets a library for another system or processor",
     "name path detail via chain involves good_copy good_folder good_folder_target wanted passed_over? "
-    "no_mkl_for_arm?");
+    "no_mkl_for_arm? beside_program?");
 }  // namespace kinds
 
 void check_bad_candidates(const ProcessCheckContext& context) {
@@ -58,6 +58,8 @@ void check_bad_candidates(const ProcessCheckContext& context) {
           (module.failed() ? !module.optional || is_mkl_or_openmp(module) : graph.os == Os::windows)) {
         fields["wanted"] = platform_name(graph.os, graph.arch);
         fields["passed_over"] = module.is_loaded();
+        fields["beside_program"] =
+            graph.has_program() && path::parent(candidate.path) == path::parent(context.modules[0].path);
         fields["no_mkl_for_arm"] = context.wants_mkl_on_arm(module);
         context.report({.kind = kinds::library_wrong_platform, .fields = fields});
       }
