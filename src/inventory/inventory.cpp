@@ -59,11 +59,17 @@ Identity identity_of_file(const std::string& name) {
   return parse_library_name(name).is_shared || ends_with_any(lower(name), {".a", ".lib"}) ? identity : Identity();
 }
 
-Strings names_in(const FileSystem& files, const std::string& directory, Product product) {
+/// The files of any of the products.
+Strings names_in(const FileSystem& files, const std::string& directory) {
   Strings names;
   for (const DirectoryEntry& entry : files.list(directory)) {
-    if (identity_of_file(entry.name).product == product) names.push_back(entry.name);
+    if (identity_of_file(entry.name).product != Product::none) names.push_back(entry.name);
   }
+  return names;
+}
+
+Strings names_of(Product product, Strings names) {
+  std::erase_if(names, [&](const std::string& name) { return identity_of_file(name).product != product; });
   return names;
 }
 
@@ -105,10 +111,8 @@ std::vector<Install> Inventory::installs_under(const std::string& root) {
 }
 
 std::vector<Install> Inventory::read_directory(const std::string& directory) {
-  Strings names;
-  for (const DirectoryEntry& entry : files_.list(directory)) {
-    if (identity_of_file(entry.name).product != Product::none) names.push_back(entry.name);
-  }
+  const Strings listed = names_in(files_, directory);
+  Strings names = listed;
   // Wheels hold no links, so libdnnl.so and libdnnl.so.3 are copies of the file with the longest name.
   std::ranges::stable_sort(names, {}, [](const std::string& name) {
     return std::pair(mkl_rank(name), identity_of_file(name).product == Product::onednn ? -std::ssize(name) : 0);
@@ -133,13 +137,13 @@ std::vector<Install> Inventory::read_directory(const std::string& directory) {
     };
     if (contains(known, key) || std::ranges::any_of(found, is_the_same)) continue;
     known.push_back(key);
-    found.push_back(describe(directory, name, product, binary.get()));
+    found.push_back(describe(directory, listed, name, product, binary.get()));
   }
   return found;
 }
 
-Install Inventory::describe(const std::string& directory, const std::string& name, Product product,
-                            const Binary* binary) {
+Install Inventory::describe(const std::string& directory, const Strings& listed, const std::string& name,
+                            Product product, const Binary* binary) {
   const std::string real = files_.real_path(path::join(directory, name));
   Install install{.product = product,
                   .os = ends_with_any(lower(name), {".lib", ".dll"}) ? Os::windows : Os::gnu_linux,
@@ -147,7 +151,7 @@ Install Inventory::describe(const std::string& directory, const std::string& nam
                   .root = root_of(directory),
                   .library_directory = directory,
                   .link_directory = directory,
-                  .files = names_in(files_, directory, identity_of_file(name).product),
+                  .files = names_of(identity_of_file(name).product, listed),
                   .package = packages_.owner_of(real)};
   if (binary != nullptr) std::tie(install.os, install.arch) = std::pair(binary->os, binary->arch);
   append_once(install.files, path::file_name(install.path));
@@ -156,7 +160,7 @@ Install Inventory::describe(const std::string& directory, const std::string& nam
   const auto is_import_library = [](const std::string& file) { return ends_with_any(lower(file), {".lib", ".dll.a"}); };
   if (install.os != Os::windows || std::ranges::any_of(install.files, is_import_library)) return install;
   for (const char* layout : {"lib/intel64", "lib/intel64_win", "lib"}) {
-    const Strings names = names_in(files_, path::join(install.root, layout), identity_of_file(name).product);
+    const Strings names = names_of(identity_of_file(name).product, names_in(files_, path::join(install.root, layout)));
     if (std::ranges::none_of(names, is_import_library)) continue;
     install.link_directory = files_.real_path(path::join(install.root, layout));
     append_all(install.files, names);

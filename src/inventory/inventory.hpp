@@ -32,7 +32,8 @@ class Inventory {
 
  private:
   std::vector<Install> read_directory(const std::string& directory);
-  Install describe(const std::string& directory, const std::string& name, Product product, const Binary* binary);
+  Install describe(const std::string& directory, const Strings& listed, const std::string& name, Product product,
+                   const Binary* binary);
   std::string read_release(const std::string& real_path, const Identity& identity);
   std::string read_mkl_release(const std::string& real_path, const Identity& identity);
 
