@@ -47,9 +47,13 @@ class VersionReader {
     return record;
   }
 
-  [[nodiscard]] std::string_view text_at(std::uint64_t offset) const {
+  std::string_view text_at(std::uint64_t offset) {
+    constexpr size_t most_bytes = size_t{1} << 20;
     if (offset >= strings_.size()) throw BadFile(DefectKind::malformed, "a name is outside its string table");
-    return strings_.text(offset);
+    const std::string_view text = strings_.text(offset, most_bytes);
+    name_bytes_ += text.size() + 1;
+    if (name_bytes_ > most_bytes) throw BadFile(DefectKind::too_large, "its version names are past the limit of 1 MB");
+    return text;
   }
 
   const Layout& layout_;
@@ -57,6 +61,7 @@ class VersionReader {
   Bytes strings_ = layout_.strings();
   VersionNames names_;
   std::uint64_t records_ = 0;
+  size_t name_bytes_ = 0;
 };
 
 }  // namespace
